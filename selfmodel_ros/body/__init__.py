@@ -1,0 +1,1 @@
+"""Parts, bodies and trials, and the files that hold them."""

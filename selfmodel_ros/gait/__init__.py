@@ -1,0 +1,1 @@
+"""Gait search on a self-model. No I/O, clock or ROS."""

@@ -1,0 +1,1 @@
+"""Learning to move with no goal. No I/O, clock or ROS."""

@@ -1,0 +1,1 @@
+"""Thin rclpy shells, and the table of the graph."""

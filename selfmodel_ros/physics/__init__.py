@@ -1,0 +1,1 @@
+"""What a body does: the compiled statics solver and PyBullet."""

@@ -1,0 +1,1 @@
+"""Simulated, physical and recorded robots."""
