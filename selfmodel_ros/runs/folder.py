@@ -1,0 +1,157 @@
+"""The run folder. Every file in it is whole and on disk, whenever the process is killed."""
+
+import fcntl
+import json
+import os
+import platform
+import uuid
+import weakref
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from importlib import metadata
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from selfmodel_ros.body.body_json import parts_from_json, parts_to_json
+from selfmodel_ros.body.parts import PartSet
+from selfmodel_ros.body.trial import Trial
+from selfmodel_ros.body.trials_file import read_trials, trials_to_csv
+from selfmodel_ros.errors import BadInput
+
+FORMAT = 1
+RUN, TRIALS, MODEL, URDF = "run.json", "trials.csv", "model.json", "model.urdf"
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, and return once the disk has it."""
+    draft = path.with_name(f".{path.name}.part")
+    with draft.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def to_json(data: Mapping[str, Any]) -> str:
+    """A stored file's text. NumPy values become plain ones."""
+    return json.dumps({"format": FORMAT, **data}, default=lambda value: np.asarray(value).tolist()) + "\n"
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """One of our own JSON files."""
+    try:
+        data = json.loads(path.read_bytes())
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}; give a folder or file that selfmodel wrote") from None
+    except ValueError as error:
+        raise BadInput(f"{path}: not JSON ({error}); give a file that selfmodel wrote") from None
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise BadInput(f'{path}: "format" is not {FORMAT}; open it with the release that wrote it')
+    return data
+
+
+def unused_path(command: str) -> Path:
+    """runs/COMMAND-DATE-TIME under the working folder, numbered if that is taken."""
+    stem = f"{command}-{datetime.now():%Y%m%d-%H%M%S}"
+    paths = (Path("runs", f"{stem}-{number}" if number > 1 else stem) for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def require_unused(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise BadInput(
+            f"{path} is not a new or empty folder; choose another, or resume the run that it holds"
+        )
+
+
+class RunFolder:
+    """`RunFolder(path)` reads a run. `create` and `resume` also make this process its only writer."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+
+    @classmethod
+    def create(
+        cls, path: Path | str | None, command: str, parts: PartSet | None = None, **settings: Any
+    ) -> Self:
+        """Begin a run in a new or empty folder. The settings go into run.json."""
+        folder = cls(unused_path(command) if path is None else path)
+        require_unused(folder.path)
+        folder.path.mkdir(parents=True, exist_ok=True)
+        folder._lock()
+        require_unused(folder.path)  # another process may have come and gone meanwhile
+        record = {
+            "id": uuid.uuid4().hex,
+            "command": command,
+            "started": datetime.now().astimezone().isoformat(timespec="seconds"),
+            "calibration": None,
+            **settings,
+            "parts": None if parts is None else parts_to_json(parts),
+            "versions": _versions(),
+        }
+        folder.write_json(RUN, record)
+        return folder
+
+    @classmethod
+    def resume(cls, path: Path | str, command: str) -> Self:
+        """Carry on with a run that the same command began."""
+        folder = cls(path)
+        if (began := folder.settings.get("command")) != command:
+            raise BadInput(f"{folder.path / RUN}: `{began}` began this run, so `{command}` cannot resume it")
+        folder._lock()
+        return folder
+
+    def _lock(self) -> None:
+        # The kernel drops the lock with the process, so a killed run leaves nothing to clear away.
+        descriptor = os.open(self.path, os.O_RDONLY)
+        self.close = weakref.finalize(self, os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput(f"{self.path} is in use by a running process; let that end first") from None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The contents of run.json."""
+        return self.read_json(RUN)
+
+    @property
+    def parts(self) -> PartSet:
+        return parts_from_json(self.settings["parts"])
+
+    def has(self, name: str) -> bool:
+        return (self.path / name).exists()
+
+    def write(self, name: str, content: str | bytes) -> None:
+        write_whole(self.path / name, content)
+
+    def write_json(self, name: str, data: Mapping[str, Any]) -> None:
+        self.write(name, to_json(data))
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        return read_json(self.path / name)
+
+    def trials(self) -> list[Trial]:
+        return read_trials(self.path / TRIALS) if self.has(TRIALS) else []
+
+    def add_trials(self, trials: Sequence[Trial]) -> None:
+        """Append to the log. The file is replaced, not extended, so a kill cannot leave half a row."""
+        if trials:
+            header, _, rows = trials_to_csv(trials).partition("\n")
+            before = (self.path / TRIALS).read_text(encoding="utf-8") if self.has(TRIALS) else header + "\n"
+            self.write(TRIALS, before + rows)
+
+
+def _versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for name in ("selfmodel_ros", "numpy", "numba", "pybullet"):
+        found.update({name: installed.version for installed in metadata.distributions(name=name)})
+    return found
