@@ -7,6 +7,7 @@ import platform
 import uuid
 import weakref
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from importlib import metadata
 from itertools import count
@@ -153,5 +154,6 @@ class RunFolder:
 def _versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
     for name in ("selfmodel_ros", "numpy", "numba", "pybullet"):
-        found.update({name: installed.version for installed in metadata.distributions(name=name)})
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
     return found
