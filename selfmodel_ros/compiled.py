@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -45,9 +45,8 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """A piece of a kernel. It cannot be called from Python, which makes it quicker to compile."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True, **_OPTIONS}
-    return numba.njit(**options)(function)  # type: ignore[return-value]
+    """A piece of a kernel. Python cannot call it and it cannot allocate, which spares reference counting."""
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS)(function)  # type: ignore[call-overload]
 
 
 def thread_count() -> int:
@@ -55,8 +54,10 @@ def thread_count() -> int:
     return int(os.environ.get("NUMBA_NUM_THREADS", numba.config.NUMBA_DEFAULT_NUM_THREADS))  # type: ignore[attr-defined]
 
 
-def in_threads(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Run a task that spends its time in kernels on all cores. No thread outlives the call, so forks are safe."""
+    if min(len(items), thread_count()) <= 1:
+        return [task(item) for item in items]
     with ThreadPoolExecutor(thread_count()) as pool:
         return list(pool.map(task, items))
 
