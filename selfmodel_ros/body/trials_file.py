@@ -1,0 +1,162 @@
+"""Trials and lists of actions in files. A file holds degrees, unless a column's name says `rad`."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from selfmodel_ros.body.parts import MAX_PARTS, Array
+from selfmodel_ros.body.table import Table, read_table
+from selfmodel_ros.body.trial import OK, Trial
+from selfmodel_ros.errors import BadInput
+
+BAG_SUFFIXES = (".db3", ".mcap")
+_COLUMN = re.compile(r"(command|measured)_\d+|roll|pitch|phase|status")
+
+
+def read_trials(path: str | Path, joints: int | None = None) -> list[Trial]:
+    """A user's recording: a CSV file, a run's folder or a ROS 2 bag. `joints` is the number expected."""
+    path = Path(path)
+    if (path / "trials.csv").is_file():
+        path /= "trials.csv"
+    if path.is_dir() or path.suffix in BAG_SUFFIXES or path.name == "metadata.yaml":
+        from selfmodel_ros.body.bag_file import read_bag
+
+        return read_bag(path, joints)
+    table = read_table(path, _COLUMN)
+    trials = _trials(table, joints)
+    if not table.rows:
+        raise BadInput(f"{path}: has no rows below its header; record some actions first")
+    if table.header != columns(len(trials[0].command)):  # else we wrote it, and the units are certain
+        _check_units(table, trials)
+    return trials
+
+
+def read_log(path: str | Path) -> list[Trial]:
+    """A run's own trials.csv, which may have no rows yet."""
+    return _trials(read_table(Path(path), _COLUMN), None)
+
+
+def read_actions(path: str | Path, joints: int | None = None) -> Array:
+    """(rows, joints) radians from the `command_*` columns of a CSV file."""
+    table = read_table(Path(path), _COLUMN)
+    names = _numbered("command", _count_joints(table, joints))
+    if not table.rows:
+        raise BadInput(f"{path}: has no rows below its header; add one for each action")
+    actions = np.array([[table.angle(row, name) for name in names] for row in table.rows])
+    _refuse_radians(table, names, actions)
+    return actions
+
+
+def columns(joints: int) -> list[str]:
+    return [*_numbered("command", joints), *_numbered("measured", joints), "roll", "pitch", "phase", "status"]
+
+
+def trials_to_csv(trials: Sequence[Trial], header: bool = True) -> str:
+    """Always the same columns, so that rows can be appended. What was not read is left empty."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    if header and trials:
+        writer.writerow(columns(len(trials[0].command)))
+    for trial in trials:
+        unread = (math.nan,) * len(trial.command)
+        angles = (*trial.command, *(trial.measured or unread), *(trial.tilt or (math.nan, math.nan)))
+        writer.writerow([*map(_degrees, angles), trial.phase, " ".join(trial.status.split())])
+    return text.getvalue()
+
+
+def _degrees(angle: float) -> str:
+    """The shortest text that reads back as the same radians, or else within their last bit."""
+    if not math.isfinite(angle):
+        return ""
+    degrees = math.degrees(angle)
+    near = (
+        float(f"{degrees:.12g}"),
+        degrees,
+        *(math.nextafter(degrees, end) for end in (-math.inf, math.inf)),
+    )
+    return repr(next((value for value in near if math.radians(value) == angle), degrees)).removesuffix(".0")
+
+
+def _numbered(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}_{number}" for number in range(1, count + 1)]
+
+
+def _count_joints(table: Table, expected: int | None) -> int:
+    numbers = [int(name.removeprefix("command_")) for name in table.places if name.startswith("command_")]
+    if 0 in numbers:
+        raise BadInput(f"{table.where}: has command_0; number the joints from 1")
+    count = max(numbers, default=1)
+    if count > MAX_PARTS:
+        raise BadInput(f"{table.where}: has command_{count}; give at most {MAX_PARTS} joints")
+    table.require(_numbered("command", count))
+    if expected is not None and count < expected:
+        raise BadInput(
+            f"{table.where}: has {count} joints, but the robot has {expected} parts; "
+            f"add the column command_{count + 1}, or give this robot's --parts"
+        )
+    if expected is not None and count > expected:
+        raise BadInput(
+            f"{table.where}: has {count} joints, but the robot has {expected} parts; give its --parts"
+        )
+    return count
+
+
+def _trials(table: Table, joints: int | None) -> list[Trial]:
+    count = _count_joints(table, joints)
+    table.require(["roll", "pitch"])
+    commands, readings = _numbered("command", count), _numbered("measured", count)
+    trials = []
+    for row in table.rows:
+        status = table.text(row, "status")
+        status = OK if status.lower() in ("", OK) else status
+        measured = tuple(table.angle(row, name, optional=True) for name in readings)
+        trials.append(
+            Trial(
+                command=tuple(table.angle(row, name) for name in commands),
+                tilt=(table.angle(row, "roll"), table.angle(row, "pitch")) if status == OK else None,
+                measured=None if all(map(math.isnan, measured)) else measured,
+                phase=table.text(row, "phase").lower() or Trial.phase,
+                status=status,
+            )
+        )
+    return trials
+
+
+def _check_units(table: Table, trials: list[Trial]) -> None:
+    count = len(trials[0].command)
+    _refuse_radians(table, _numbered("command", count), np.array([trial.command for trial in trials]))
+    if readings := [trial.measured for trial in trials if trial.measured]:
+        _refuse_radians(table, _numbered("measured", count), np.nan_to_num(readings))
+    done = [trial for trial in trials if trial.ok]
+    tilts = np.array([trial.tilt for trial in done])
+    # A dead sensor's readings are small too, but owe nothing to the commands; the estimator names that fault.
+    if (
+        done
+        and np.abs(tilts).max() < math.radians(1)
+        and _follows(tilts, np.array([t.command for t in done]))
+    ):
+        _refuse_radians(table, ["roll", "pitch"], tilts)
+
+
+def _follows(tilts: Array, commands: Array) -> bool:
+    """Whether a linear fit to the commands explains far more of the tilts than it would of noise (F > 5)."""
+    tilts, commands = tilts - tilts.mean(axis=0), commands - commands.mean(axis=0)
+    weights, _, rank, _ = np.linalg.lstsq(commands, tilts, rcond=1e-6)
+    explained, spare = np.square(commands @ weights).sum(), len(tilts) - 1 - rank
+    return bool(
+        spare >= 4 and explained * spare > 5 * rank * np.square(tilts - commands @ weights).sum() + 1e-20
+    )
+
+
+def _refuse_radians(table: Table, names: list[str], angles: Array) -> None:
+    largest = math.degrees(np.abs(angles).max())
+    if 0 < largest <= 3.15 and not any(name in table.units for name in names):
+        raise BadInput(
+            f"{table.path}: {names[0]} to {names[-1]} are all within ±{largest:.2g}, which looks like radians; "
+            f"write degrees, or put the unit in each name, as in {names[0]}_rad or {names[0]}_deg"
+        )

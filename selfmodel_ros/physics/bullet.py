@@ -1,0 +1,50 @@
+"""The PyBullet back end: each pose is played out in time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from selfmodel_ros.body.model import Body
+from selfmodel_ros.body.parts import Array
+from selfmodel_ros.physics.world import World
+
+_STILL = (0.003, 0.01)  # m/s and rad/s
+_LONGEST_WAIT = 3.0  # s
+
+
+class Bullet:
+    """Ramps from flat to each action, then steps only until the trunk is still."""
+
+    def __init__(self, ramp: float = 0.75, time_step: float = 1 / 120, self_collision: bool = True) -> None:
+        self._ramp, self._time_step, self._self_collision = ramp, time_step, self_collision
+        self._world: World | None = None
+
+    def tilts(self, bodies: Sequence[Body], actions: Array) -> Array:
+        tilts = np.empty((len(bodies), len(actions), 2))
+        for body, row in zip(bodies, tilts, strict=True):
+            world = self._load(body)
+            for index, action in enumerate(np.asarray(actions, dtype=float)):
+                world.reset()
+                self._settle(world)
+                steps = round(self._ramp / world.time_step / 3)
+                for share in np.arange(1, steps + 1) / steps:
+                    world.set_targets(share * action)
+                    world.step(3)
+                self._settle(world)
+                row[index] = world.tilt()
+        return tilts
+
+    def _load(self, body: Body) -> World:
+        if self._world is None:
+            self._world = World(body, time_step=self._time_step, self_collision=self._self_collision)
+        else:
+            self._world.load(body)
+        return self._world
+
+    @staticmethod
+    def _settle(world: World) -> None:
+        """Still twice running, since a rocking body is also still at each turning point."""
+        deadline, calm = world.time + _LONGEST_WAIT, 0
+        while calm < 2 and world.time < deadline:
+            world.step(4)
+            calm = calm + 1 if (np.linalg.norm(world.velocity(), axis=1) < _STILL).all() else 0
