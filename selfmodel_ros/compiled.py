@@ -46,7 +46,7 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """A piece of a kernel. Python cannot call it and it cannot allocate, which spares reference counting."""
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS)(function)  # type: ignore[call-overload]
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)(function)  # type: ignore[call-overload]
 
 
 def thread_count() -> int:
