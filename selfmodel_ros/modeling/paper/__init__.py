@@ -1,1 +1,1 @@
-"""The method of Bongard (GECCO 2007), "Action-Selection and Crossover Strategies for Self-Modeling Machines"."""
+"""Bongard 2007, "Action-Selection and Crossover Strategies for Self-Modeling Machines", as written."""

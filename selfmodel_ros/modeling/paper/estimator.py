@@ -76,7 +76,7 @@ class PaperEstimator:
         }
 
     def _belief(self, populations: dict[Stream, Population], trials: Sequence[Trial]) -> Belief:
-        """The paper has no confidence. Ours is the share of independent climbers that found the same answer."""
+        """The paper has no confidence. Ours is the share of independent climbers with the same answer."""
         genotypes, errors = populations[Stream.MODELS]
         ranked = genotypes[errors.argsort(kind="stable")]
         bodies = translate(self._parts, ranked)

@@ -8,7 +8,7 @@ from selfmodel_ros.body.parts import Array, PartSet
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.errors import CouldNotTell
 from selfmodel_ros.modeling.belief import Belief
-from selfmodel_ros.modeling.paper.genotype import genotype_of, mutated, mutations, translate
+from selfmodel_ros.modeling.paper.genotype import mutants_of
 from selfmodel_ros.modeling.paper.prediction import sensed
 from selfmodel_ros.modeling.paper.variants import Stream, candidate_actions, variant_named
 from selfmodel_ros.physics.backend import open_backend
@@ -31,7 +31,7 @@ def unreliability(tilts: Array, mutant_tilts: Array) -> Array:
 
 class PaperExplorer:
     def __init__(self, parts: PartSet, variant: str, seed: int = 0, physics: str = "statics") -> None:
-        self._parts, self._variant, self._seed = parts, variant_named(variant), seed
+        self._variant, self._seed = variant_named(variant), seed
         self._backend = open_backend(physics)
         self.actions = candidate_actions(parts, self._variant, seed)
 
@@ -48,7 +48,6 @@ class PaperExplorer:
         tilts = sensed(self._backend.tilts(belief.ensemble, actions))
         fitness = disagreement(tilts)
         if self._variant.reliability:
-            genotypes = np.array([genotype_of(body, rng) for body in belief.ensemble])
-            mutants = translate(self._parts, mutated(genotypes, mutations(rng, genotypes.shape)))
+            mutants = mutants_of(belief.ensemble, rng)
             fitness -= unreliability(tilts, sensed(self._backend.tilts(mutants, actions)))
         return actions[fitness.argmax()].copy()

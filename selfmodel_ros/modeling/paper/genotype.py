@@ -4,6 +4,8 @@ The first gene of part i picks its parent among 0 … i − 1. The second runs c
 from above, from its front left corner; each side takes a quarter.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -39,7 +41,7 @@ def translate(parts: PartSet, genotypes: Array) -> list[Body]:
 
 
 def genotype_of(body: Body, rng: np.random.Generator) -> Array:
-    """Genes that translate to this body. A whole interval of genes means one parent, so that gene is drawn."""
+    """Genes that translate to this body. Many genes mean the same parent, so one of them is drawn."""
     genes = np.empty((len(body), 2))
     for row, joint in enumerate(body.joints):
         (x, y), (length, width, _) = FACE_NORMALS[joint.face], body.boxes[joint.parent].size
@@ -63,3 +65,9 @@ def mutated(genotypes: Array, steps: Array) -> Array:
     """A gene that leaves [0, 1] comes back at the other end, as it must on a closed periphery."""
     moved = genotypes + steps
     return moved - np.floor(moved)
+
+
+def mutants_of(bodies: Sequence[Body], rng: np.random.Generator) -> list[Body]:
+    """One mutation of each of these translated bodies."""
+    genotypes = np.array([genotype_of(body, rng) for body in bodies])
+    return translate(bodies[0], mutated(genotypes, mutations(rng, genotypes.shape)))

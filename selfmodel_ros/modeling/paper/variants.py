@@ -55,7 +55,7 @@ def lowered_parts(count: int) -> list[tuple[int, ...]]:
 def one_or_two_down(parts: PartSet) -> Array:
     """Each way to turn one or two parts 30° down and the rest 30° up, within limits: 36 for eight parts."""
     numbers = range(1, len(parts) + 1)
-    signs = np.array([np.where(np.isin(numbers, group), -1, 1) for group in lowered_parts(len(parts))])
+    signs = np.array([[-1 if n in group else 1 for n in numbers] for group in lowered_parts(len(parts))])
     return np.clip(NARROW * signs * [part.direction or 1 for part in parts.parts], *parts.limits.T)
 
 
