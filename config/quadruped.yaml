@@ -2,7 +2,8 @@
 # Sizes are length, width and height in metres; masses are in kilograms.
 format: 1
 trunk: {size: [0.16, 0.1, 0.05], mass: 0.5}
-servo: {direction: 1}  # for every part: a positive command lifts it, or swings it to the left
+# For every part: a positive command lifts it, or swings it to the left; the stall torque of an XM430-W350.
+servo: {direction: 1, torque: 4.1}
 parts:
   - {name: hip 1, size: [0.05, 0.03, 0.03], mass: 0.08, axis: swinging}
   - {name: hip 2, size: [0.05, 0.03, 0.03], mass: 0.08, axis: swinging}

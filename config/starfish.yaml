@@ -2,7 +2,8 @@
 # Sizes are length, width and height in metres; masses are in kilograms.
 format: 1
 trunk: {size: [0.1, 0.1, 0.067], mass: 0.5}
-servo: {direction: 1}  # for every part: a positive command lifts it
+# For every part: a positive command lifts it; the stall torque of an XM430-W350.
+servo: {direction: 1, torque: 4.1}
 parts:
   - {name: upper leg 1, size: [0.095, 0.07, 0.025], mass: 0.143}
   - {name: upper leg 2, size: [0.095, 0.07, 0.025], mass: 0.143}

@@ -49,7 +49,7 @@
     <child link="part_1" />
     <origin xyz="0 0.05 0" rpy="0 0 1.5707963267949" />
     <axis xyz="0 -1 0" />
-    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="1.4" velocity="3.31612557878923" />
+    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="4.1" velocity="3.31612557878923" />
   </joint>
   <link name="part_2">
     <inertial>
@@ -78,7 +78,7 @@
     <child link="part_2" />
     <origin xyz="0.05 0 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="1.4" velocity="3.31612557878923" />
+    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="4.1" velocity="3.31612557878923" />
   </joint>
   <link name="part_3">
     <inertial>
@@ -107,7 +107,7 @@
     <child link="part_3" />
     <origin xyz="0 -0.05 0" rpy="0 0 -1.5707963267949" />
     <axis xyz="0 -1 0" />
-    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="1.4" velocity="3.31612557878923" />
+    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="4.1" velocity="3.31612557878923" />
   </joint>
   <link name="part_4">
     <inertial>
@@ -136,7 +136,7 @@
     <child link="part_4" />
     <origin xyz="-0.05 0 0" rpy="0 0 3.14159265358979" />
     <axis xyz="0 -1 0" />
-    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="1.4" velocity="3.31612557878923" />
+    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="4.1" velocity="3.31612557878923" />
   </joint>
   <link name="part_5">
     <inertial>
@@ -165,7 +165,7 @@
     <child link="part_5" />
     <origin xyz="0.095 0 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="1.4" velocity="3.31612557878923" />
+    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="4.1" velocity="3.31612557878923" />
   </joint>
   <link name="part_6">
     <inertial>
@@ -194,7 +194,7 @@
     <child link="part_6" />
     <origin xyz="0.095 0 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="1.4" velocity="3.31612557878923" />
+    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="4.1" velocity="3.31612557878923" />
   </joint>
   <link name="part_7">
     <inertial>
@@ -223,7 +223,7 @@
     <child link="part_7" />
     <origin xyz="0.095 0 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="1.4" velocity="3.31612557878923" />
+    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="4.1" velocity="3.31612557878923" />
   </joint>
   <link name="part_8">
     <inertial>
@@ -252,7 +252,7 @@
     <child link="part_8" />
     <origin xyz="0.095 0 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="1.4" velocity="3.31612557878923" />
+    <limit lower="-1.22173047639603" upper="1.22173047639603" effort="4.1" velocity="3.31612557878923" />
   </joint>
   <link name="imu_link">
     <inertial>

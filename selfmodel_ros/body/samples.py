@@ -9,6 +9,7 @@ from selfmodel_ros.body.model import Body, Joint, attach
 from selfmodel_ros.body.parts import Array, Part, PartSet
 from selfmodel_ros.body.vectors import as_vector
 
+_TORQUE = 4.1  # N m, as in the built-in bodies
 _PLACES_TRIED = 200  # for one part, before the tree is begun again
 
 
@@ -21,8 +22,8 @@ def random_tree(rng: np.random.Generator, count: int = 8, clearance: float = 0.0
     while True:
         trunk = Part(as_vector(rng.uniform((0.09, 0.09, 0.05), (0.14, 0.14, 0.07))), rng.uniform(0.4, 0.7))
         sizes = rng.uniform((0.07, 0.025, 0.02), (0.12, 0.07, 0.03), (count, 3))
-        parts = PartSet(trunk, tuple(Part(as_vector(size), rng.uniform(0.08, 0.16)) for size in sizes))
-        if body := _grow(parts, rng, clearance):
+        parts = tuple(Part(as_vector(size), rng.uniform(0.08, 0.16), torque=_TORQUE) for size in sizes)
+        if body := _grow(PartSet(trunk, parts), rng, clearance):
             return renumbered(body, (rng.permutation(count) + 1).tolist())
 
 
@@ -44,7 +45,7 @@ def as_built(
     mass_error: float = 0.05,
     joint_offset: float = math.radians(0.5),
 ) -> Body:
-    """The robot that a simulation runs: both errors are standard deviations, the first a share of each mass."""
+    """The robot that a simulation runs. Both errors are standard deviations, the first a share of a mass."""
     trunk, *parts = (replace(box, mass=box.mass * max(rng.normal(1, mass_error), 0.1)) for box in body.boxes)
     joints = tuple(replace(joint, zero=joint.zero + rng.normal(0, joint_offset)) for joint in body.joints)
     return replace(body, trunk=trunk, parts=tuple(parts), joints=joints)

@@ -1,6 +1,7 @@
 """The PyBullet back end: each pose is played out in time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,14 +9,16 @@ from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.physics.world import World
 
-_STILL = (0.003, 0.01)  # m/s and rad/s
-_LONGEST_WAIT = 3.0  # s
+RAMP = 0.75  # s from flat to the action
+STILL = (0.003, 0.01)  # m/s and rad/s
+LONGEST_WAIT = 3.0  # s
+_AMPLE = 20.0  # N m; a back end says how a pose rests, not whether a servo is strong enough to reach it
 
 
 class Bullet:
     """Ramps from flat to each action, then steps only until the trunk is still."""
 
-    def __init__(self, ramp: float = 0.75, time_step: float = 1 / 120, self_collision: bool = True) -> None:
+    def __init__(self, ramp: float = RAMP, time_step: float = 1 / 120, self_collision: bool = True) -> None:
         self._ramp, self._time_step, self._self_collision = ramp, time_step, self_collision
         self._world: World | None = None
 
@@ -35,6 +38,7 @@ class Bullet:
         return tilts
 
     def _load(self, body: Body) -> World:
+        body = replace(body, parts=tuple(replace(part, torque=max(part.torque, _AMPLE)) for part in body.parts))
         if self._world is None:
             self._world = World(body, time_step=self._time_step, self_collision=self._self_collision)
         else:
@@ -44,7 +48,7 @@ class Bullet:
     @staticmethod
     def _settle(world: World) -> None:
         """Still twice running, since a rocking body is also still at each turning point."""
-        deadline, calm = world.time + _LONGEST_WAIT, 0
+        deadline, calm = world.time + LONGEST_WAIT, 0
         while calm < 2 and world.time < deadline:
             world.step(4)
-            calm = calm + 1 if (np.linalg.norm(world.velocity(), axis=1) < _STILL).all() else 0
+            calm = calm + 1 if (np.linalg.norm(world.velocity(), axis=1) < STILL).all() else 0
