@@ -9,7 +9,7 @@ from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.modeling.belief import Belief, PartBelief
 from selfmodel_ros.modeling.paper.climber import GENERATIONS, MODELS, climb, subjective_errors
 from selfmodel_ros.modeling.paper.genotype import decode, translate
-from selfmodel_ros.modeling.paper.prediction import predictor
+from selfmodel_ros.modeling.paper.prediction import model_backend, predictor
 from selfmodel_ros.modeling.paper.variants import (
     CYCLES,
     RANDOM_ACTIONS,
@@ -17,7 +17,6 @@ from selfmodel_ros.modeling.paper.variants import (
     candidate_actions,
     variant_named,
 )
-from selfmodel_ros.physics.backend import open_backend
 
 Population = tuple[Array, Array]  # (models, n, 2) genes and their subjective errors
 
@@ -34,7 +33,7 @@ class PaperEstimator:
         generations: int = GENERATIONS,
     ) -> None:
         self._parts, self._variant, self._seed = parts, variant_named(variant), seed
-        self._backend, self._generations = open_backend(physics), generations
+        self._backend, self._generations = model_backend(physics), generations
         self._cycles = min(CYCLES, len(candidate_actions(parts, self._variant, seed)))
         self._restart()
 

@@ -9,9 +9,8 @@ from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.errors import CouldNotTell
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.modeling.paper.genotype import mutants_of
-from selfmodel_ros.modeling.paper.prediction import sensed
+from selfmodel_ros.modeling.paper.prediction import model_backend, sensed
 from selfmodel_ros.modeling.paper.variants import Stream, candidate_actions, variant_named
-from selfmodel_ros.physics.backend import open_backend
 
 SAME_ACTION = 1e-4  # rad; more than a trials file's rounding
 
@@ -32,7 +31,7 @@ def unreliability(tilts: Array, mutant_tilts: Array) -> Array:
 class PaperExplorer:
     def __init__(self, parts: PartSet, variant: str, seed: int = 0, physics: str = "statics") -> None:
         self._variant, self._seed = variant_named(variant), seed
-        self._backend = open_backend(physics)
+        self._backend = model_backend(physics)
         self.actions = candidate_actions(parts, self._variant, seed)
 
     def choose(self, belief: Belief, trials: Sequence[Trial], candidates: Array | None = None) -> Array:

@@ -8,12 +8,21 @@ import numpy as np
 
 from selfmodel_ros.body.parts import Array, PartSet
 from selfmodel_ros.modeling.paper.genotype import SIDES, assemble, decode, translate
-from selfmodel_ros.physics.backend import Backend
+from selfmodel_ros.physics.backend import Backend, open_backend
 from selfmodel_ros.physics.lanes import WIDTH, Floats, into_lanes, out_of_lanes
 from selfmodel_ros.physics.statics import PATH_STEPS, Statics, table_tilts
 from selfmodel_ros.physics.table import ORDER, pack
 
 SENSOR_RANGE = math.pi / 2  # of the paper's tilt sensors
+
+
+def model_backend(physics: str) -> Backend:
+    """Genes may put two parts in one place, so models' parts pass through each other, as in the solver."""
+    if physics != "pybullet":
+        return open_backend(physics)
+    from selfmodel_ros.physics.bullet import Bullet
+
+    return Bullet(self_collision=False)
 
 
 def sensed(tilts: Array) -> Array:
