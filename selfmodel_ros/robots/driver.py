@@ -21,6 +21,7 @@ State = Literal["off", "ready", "lowering", "lowered"]
 
 LOWERING_SPEED = math.radians(60)
 SETTLE_SECONDS = 0.4  # at flat before torque goes off: the servos lag behind their goals
+RIGHTING_SECONDS = 2.0  # for a robot that leant too far to rock back
 NOT_STARTED = Fault("stopped", "the robot has not been started; call `start`")
 STOPPED = Fault("stopped", "the robot was stopped; call `start` to go on")
 
@@ -41,6 +42,7 @@ class Driver:
         self._flat = np.clip(0.0, *limits.T)
         self._goals = self._flat
         self._trajectory: Trajectory | None = None
+        self._down_by = 0.0  # when the lowering ends
         self._released: set[int] = set()  # jammed joints
 
     def reading(self) -> Reading:
@@ -168,7 +170,7 @@ class Driver:
         seconds = float((np.abs(self._goals - self._flat) / speeds).max())
         times, poses = np.array([seconds, seconds + SETTLE_SECONDS]), np.array([self._flat, self._flat])
         self._trajectory = Trajectory(self.watch.now, self._goals, times, poses, speeds)
-        self.state = "lowering"
+        self.state, self._down_by = "lowering", self._trajectory.end
 
     def _guard(self) -> None:
         if jammed := [joint for joint in self.watch.jammed() if joint not in self._released]:
@@ -190,7 +192,7 @@ class Driver:
                 self._trajectory = None
         self.bus.write(self._goals)
         if self.state == "lowering" and self._trajectory is None:
-            if self.fault and self.fault.passing:
-                self.state = "lowered"
-            else:
+            if not (self.fault and self.fault.passing):
                 self.release()
+            elif not self.watch.leaning() or self.watch.now > self._down_by + RIGHTING_SECONDS:
+                self.state = "lowered"

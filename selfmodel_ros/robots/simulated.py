@@ -13,6 +13,7 @@ from selfmodel_ros.body.samples import as_built
 from selfmodel_ros.physics.world import World
 from selfmodel_ros.robots.bus import Sample
 from selfmodel_ros.robots.driver import Driver
+from selfmodel_ros.robots.fault import Fault
 from selfmodel_ros.robots.local import LocalRobot
 from selfmodel_ros.robots.watch import Safety
 
@@ -32,6 +33,7 @@ class SimulatedBus:
         self._goals = np.zeros(len(body))
         self._engaged = np.ones(len(body), dtype=bool)
         self._sound_zeros = [0.0] * len(body)
+        self._righted: Fault | None = None
         self._note_faults()
 
     def read(self) -> Sample:
@@ -67,6 +69,13 @@ class SimulatedBus:
     def abandon(self, joints: Sequence[int]) -> None:
         self._power(joints, False)
 
+    def advance(self, fault: Fault | None) -> None:
+        """Let a period pass. A robot that leant too far is set upright once it is flat."""
+        self.world.step(STEPS)
+        if fault and fault.kind == "tilt" and fault is not self._righted and not self._goals.any():
+            self._righted = fault
+            self.set_upright()
+
     def tilt(self) -> Array:
         return self.world.tilt() + self._tilt_error
 
@@ -78,7 +87,6 @@ class SimulatedBus:
             self.silent.update(self._lost)
 
     def set_upright(self) -> None:
-        """What an operator would do for a robot that tipped over."""
         self.world.reset(self._goals)
         self.world.set_torque(self._engaged)
         self.world.advance(0.6)
@@ -130,17 +138,11 @@ class SimulatedRobot(LocalRobot):
         return self.world.body
 
     def advance(self) -> None:
-        self.world.step(STEPS)
+        self.bus.advance(self.driver.fault)
         self.driver.tell_tilt(self.bus.tilt())
 
     def close(self) -> None:
         self.world.close()
-
-    def _finish_lowering(self) -> None:
-        super()._finish_lowering()
-        if self.driver.fault and self.driver.fault.kind in ("tilt", "tipped"):
-            self.bus.set_upright()
-            self.sleep(PERIOD)
 
 
 def simulated_robot(body: Body, seed: int = 0, **errors: float) -> SimulatedRobot:

@@ -1,0 +1,1 @@
+"""ROBOTIS Dynamixel servos, through their SDK."""

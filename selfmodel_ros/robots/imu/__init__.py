@@ -1,0 +1,1 @@
+"""Tilt from an accelerometer and a gyroscope."""
