@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.trial import Trial
 
 METHODS = ("default", "random", "base", "i", "ii", "iii", "iv")
+SAME_ACTION = 1e-4  # rad; more than a trials file's rounding
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,9 @@ class Belief:
     fit_error: float  # mean absolute difference between predicted and measured angles; rad
     noise: float = 0.0  # inferred scatter of a reading; rad
     doubt: str = ""  # one line on why no body can be trusted (a dead sensor, a poor fit); else empty
-    guard: tuple[Body, ...] = ()  # bodies to judge safety by, where the method's own ensemble is unfit for that
+    guard: tuple[
+        Body, ...
+    ] = ()  # further bodies to judge safety by, while the ensemble may miss the real one
 
 
 class Estimator(Protocol):
@@ -48,3 +53,15 @@ class Explorer(Protocol):
     def choose(self, belief: Belief, trials: Sequence[Trial], candidates: Array | None = None) -> Array:
         """The next action: one of the rows of `candidates`, if given. It depends on the seed and the
         arguments alone, so a restarted explorer chooses the same. Raises CouldNotTell if none is left."""
+
+
+def most_actions(parts: int) -> int:
+    """Where a robot that never becomes sure gives up."""
+    return max(40, 5 * parts)
+
+
+def untried(actions: Array, trials: Sequence[Trial]) -> Array:
+    """The rows that no trial has commanded."""
+    for trial in trials:
+        actions = actions[np.abs(actions - trial.command).max(axis=1) > SAME_ACTION]
+    return actions

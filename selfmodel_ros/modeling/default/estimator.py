@@ -1,0 +1,106 @@
+"""The default estimator: independent populations that are pooled only to say how sure they are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from selfmodel_ros.body.parts import PartSet
+from selfmodel_ros.body.trial import Trial
+from selfmodel_ros.modeling.belief import Belief, PartBelief
+from selfmodel_ros.modeling.default.consensus import Consensus, consensus_of
+from selfmodel_ros.modeling.default.credit import credit_after, doubt_about, trust
+from selfmodel_ros.modeling.default.genome import bodies_of, make_kit
+from selfmodel_ros.modeling.default.search import MOST_TRIALS, Scorer, Search, StaticsScorer
+
+SURE = 0.97
+SURE_OF_WIRING = 0.9
+_LEAST_EFFORT = 0.2
+
+
+class TemperedEstimator:
+    def __init__(self, parts: PartSet, seed: int = 0, physics: str = "statics") -> None:
+        self._parts, self._seed, self._physics, self._kit = parts, seed, physics, make_kit(parts)
+        self._scorer: Scorer = StaticsScorer(self._kit)
+        if physics != "statics":
+            from selfmodel_ros.modeling.default.engine_scorer import EngineScorer
+
+            self._scorer = EngineScorer(parts, self._kit, physics)
+        self._restart()
+
+    def update(self, trials: Sequence[Trial]) -> Belief:
+        if list(trials[: len(self._log)]) != self._log:
+            self._restart()
+        fresh = [trial for trial in trials[len(self._log) :] if trial.ok]
+        self._log = list(trials)
+        # Recordings list their actions in some system, and any first few should be a fair sample.
+        fresh = [fresh[index] for index in np.random.default_rng([self._seed, 2]).permutation(len(fresh))]
+        while fresh:
+            count = self._portion(len(fresh))
+            self._learn(fresh[:count])
+            fresh = fresh[count:]
+        return self._belief()
+
+    def _restart(self) -> None:
+        self._search = Search(self._kit, self._scorer, self._seed, threads=self._physics == "statics")
+        self._log: list[Trial] = []
+        self._fitted: list[Trial] = []
+        self._credit = 0.0
+        self._climb(_LEAST_EFFORT / 4)
+
+    def _portion(self, waiting: int) -> int:
+        """How many waiting trials to take next. Few readings leave a smooth landscape, where search is easy."""
+        known = len(self._fitted)
+        if known >= MOST_TRIALS:
+            return waiting
+        return known if self._is_settled() else max(3, known // 4)
+
+    def _learn(self, fresh: list[Trial]) -> None:
+        self._fitted += fresh
+        misses = np.median(self._scorer.misses(self._consensus.ensemble, fresh), axis=0)
+        self._credit = credit_after(self._credit, misses, self._fitted, self._consensus.noise)
+        self._climb(
+            _LEAST_EFFORT if self._is_settled() else min(1, len(self._fitted) / len(self._parts) * 1.5)
+        )
+
+    def _climb(self, effort: float) -> None:
+        self._samples = self._search.run(self._fitted, effort)
+        self._consensus: Consensus = consensus_of(self._samples)
+
+    def _trust(self) -> float:
+        return trust(self._credit, self._consensus.witnesses)
+
+    def _is_settled(self) -> bool:
+        return self._credit >= 3 and self._consensus.share * self._trust() >= SURE
+
+    def _belief(self) -> Belief:
+        found, fitted = self._consensus, self._fitted
+        misses = self._scorer.misses(found.best[None], fitted)[0] if fitted else np.zeros(1)
+        doubt = doubt_about(misses, fitted, found.noise)
+        if self._log and not fitted:
+            doubt = "every action was abandoned, so there is nothing to fit"
+        believed = 0.0 if doubt else self._trust()
+        confidence = found.share * believed
+        sure = confidence >= SURE and bool(found.parts[:, 2:].min() >= SURE_OF_WIRING)
+        best, *ensemble = bodies_of(
+            np.concatenate([found.best[None], found.ensemble]), self._parts, self._kit
+        )
+        centers = np.array([body.flat_centers() for body in ensemble])
+        spreads = np.sqrt(np.square(centers - best.flat_centers()).sum(axis=2).mean(axis=0))
+        parts = tuple(
+            PartBelief(parent * believed, face * believed, spread, direction, axis, zero_spread)
+            for (parent, face, direction, axis), spread, zero_spread in zip(
+                found.parts.tolist(), spreads.tolist(), found.zero_spreads.tolist(), strict=True
+            )
+        )
+        return Belief(
+            best=best,
+            ensemble=tuple(ensemble),
+            parts=parts,
+            confidence=confidence,
+            sure=sure,
+            actions=len(self._log),
+            fit_error=float(misses.mean()),
+            noise=found.noise,
+            doubt=doubt,
+            guard=() if sure else bodies_of(self._samples.warm[::2], self._parts, self._kit),
+        )

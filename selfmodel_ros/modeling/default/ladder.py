@@ -1,0 +1,117 @@
+"""One population: self-models on a ladder of temperatures (parallel tempering).
+
+Hot members hardly heed the readings and roam; good finds sink to the coldest, which samples the posterior.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from selfmodel_ros.body.parts import Array
+from selfmodel_ros.compiled import inner, kernel
+from selfmodel_ros.modeling.default.genome import Kit, express, plain_genome
+from selfmodel_ros.modeling.default.likelihood import NOISES, Readings, noise_of, squared_misses, weigh_block
+from selfmodel_ros.modeling.default.moves import mutate
+from selfmodel_ros.modeling.default.prior import LAYOUT_SHAPE, tree_prior
+from selfmodel_ros.physics.lanes import Floats, scratch
+
+PRIOR, FIT, FIRST_FIT, NOISE = range(4)
+_LEVELS = len(NOISES)
+_HOPELESS_PRIOR = -9.0  # a mutant this much less likely beforehand is not worth the physics
+_HOPELESS_START = 6.0  # nor is one that trails by this much more than it may after the first block of trials
+BETWEEN_SWAPS = 24
+
+
+class Ladder(NamedTuple):
+    """Each array has a row for each member, and one more for a mutant. `rungs` says who is where."""
+
+    genomes: Array
+    layouts: Floats
+    scores: Array  # columns PRIOR, FIT, FIRST_FIT and NOISE
+    rungs: np.ndarray  # the members' rows from cold to hot, then the mutant's
+    coldness: Array  # the power of the likelihood on each rung
+    table: Floats  # the body last expressed
+
+
+def make_ladder(kit: Kit, coldness: Array) -> Ladder:
+    rows = len(coldness) + 1
+    return Ladder(
+        genomes=np.repeat(plain_genome(kit)[None], rows, axis=0),
+        layouts=np.zeros((rows, *LAYOUT_SHAPE), dtype=np.float32),
+        scores=np.zeros((rows, 4)),
+        rungs=np.arange(rows),
+        coldness=coldness,
+        table=kit.stated.copy(),
+    )
+
+
+@inner
+def propose(ladder: Ladder, rung: int, kit: Kit, again: bool, rng: Generator) -> float:
+    """Make a mutant of a rung's member, and return the fit that it must beat: inf if it is hopeless.
+
+    With `again`, the mutant is a plain copy and always wins, which scores the member on new readings.
+    """
+    member, mutant = ladder.rungs[rung], ladder.rungs[-1]
+    genome = ladder.genomes[mutant]
+    for row in range(genome.shape[0]):
+        for gene in range(genome.shape[1]):
+            genome[row, gene] = ladder.genomes[member, row, gene]
+    odds = 0.0 if again else mutate(genome, kit, ladder.layouts[member], rng)
+    if odds == -np.inf or not express(genome, kit.stated, ladder.table):
+        return np.inf
+    ladder.scores[mutant, PRIOR] = tree_prior(genome, kit, ladder.table, ladder.layouts[mutant])
+    if again:
+        return -np.inf
+    odds += ladder.scores[mutant, PRIOR] - ladder.scores[member, PRIOR]
+    if odds < _HOPELESS_PRIOR:
+        return np.inf
+    return ladder.scores[member, FIT] + (math.log(rng.random() + 1e-300) - odds) / ladder.coldness[rung]
+
+
+@inner
+def accept(ladder: Ladder, rung: int, fit: float, noise: float) -> None:
+    mutant = ladder.rungs[-1]
+    ladder.scores[mutant, FIT], ladder.scores[mutant, NOISE] = fit, noise
+    ladder.rungs[rung], ladder.rungs[-1] = mutant, ladder.rungs[rung]
+
+
+@inner
+def swap_rungs(ladder: Ladder, first: int, rng: Generator) -> None:
+    """Offer every second pair of neighbours a swap. Alternating the pairs carries finds down quickest."""
+    for rung in range(first, len(ladder.coldness) - 1, 2):
+        cold, hot = ladder.rungs[rung], ladder.rungs[rung + 1]
+        gain = ladder.scores[hot, FIT] - ladder.scores[cold, FIT]
+        if math.log(rng.random() + 1e-300) < gain * (ladder.coldness[rung] - ladder.coldness[rung + 1]):
+            ladder.rungs[rung], ladder.rungs[rung + 1] = hot, cold
+
+
+@kernel
+def climb(ladder: Ladder, kit: Kit, readings: Readings, sweeps: int, rng: Generator) -> None:
+    """Score the members on the statics solver, then offer each `sweeps` short runs of mutants."""
+    _climb(ladder, kit, readings, sweeps, rng)
+
+
+@inner
+def _climb(ladder: Ladder, kit: Kit, readings: Readings, sweeps: int, rng: Generator) -> None:
+    noise_shares, blocks = scratch(_LEVELS, 0.0), len(readings.tilts)
+    for sweep in range(sweeps + 1):
+        for rung in range(len(ladder.coldness)):
+            for _ in range(BETWEEN_SWAPS if sweep else 1):
+                needed = propose(ladder, rung, kit, sweep == 0, rng)
+                if needed == np.inf:
+                    continue
+                member, mutant, fit = ladder.rungs[rung], ladder.rungs[-1], 0.0
+                rest = ladder.scores[member, FIT] - ladder.scores[member, FIRST_FIT]
+                for block in range(blocks):
+                    misses = squared_misses(ladder.genomes[mutant], ladder.table, readings, block)
+                    fit += weigh_block(misses, readings.tilts, block, noise_shares)
+                    if block == 0:
+                        ladder.scores[mutant, FIRST_FIT] = fit
+                        if blocks > 1 and fit + rest + _HOPELESS_START < needed:
+                            fit = -np.inf
+                            break
+                if fit > needed:
+                    accept(ladder, rung, fit, noise_of(noise_shares) if blocks else 0.0)
+        swap_rungs(ladder, sweep & 1, rng)

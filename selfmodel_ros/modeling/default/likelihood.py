@@ -1,0 +1,141 @@
+"""How well a body explains the readings.
+
+A reading misses the body's nearest resting direction by a Student-t error (4 degrees of freedom), or is wild.
+The error's scale is unknown, and summed out over a ladder of values.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from selfmodel_ros.body.parts import Array
+from selfmodel_ros.body.trial import Trial
+from selfmodel_ros.compiled import inner, kernel
+from selfmodel_ros.modeling.default.genome import TRUST, WHOLE
+from selfmodel_ros.physics.geometry import chord_squared
+from selfmodel_ros.physics.lanes import (
+    WIDTH,
+    Floats,
+    Lanes,
+    Scratch,
+    into_lanes,
+    lane_product,
+    load,
+    out_of_lanes,
+    scratch,
+    spread,
+    store,
+    where,
+)
+from selfmodel_ros.physics.statics import down_of, rest_near
+from selfmodel_ros.physics.table import MAX_BOXES
+
+NOISES = np.radians([0.17, 0.27, 0.45, 0.8, 1.5, 3.0])
+_LEVELS = len(NOISES)
+_NOISE_PRIOR = np.array([0.25, 0.25, 0.2, 0.15, 0.1, 0.05])
+_WILD = 0.06  # density per square radian: one reading in 30, anywhere within 25°
+_PEAKS = 1 / (2 * math.pi * NOISES**2)
+_SHARPNESS = 1 / (4 * NOISES**2)
+_PIVOTS = 6
+_SENSOR_ERROR = math.radians(4)  # a joint that reads further than this from its command was really held back
+_USED, _ROLL, _PITCH = range(3)
+
+
+class Readings(NamedTuple):
+    """Trials in lanes."""
+
+    tilts: Floats  # (blocks, 3, WIDTH): whether the lane is in use, roll, pitch
+    angles: Floats  # (blocks, n, WIDTH), if the joints' readings are not trusted
+    doubts: Floats  # (blocks, n, WIDTH): what trusting them adds
+
+
+def held_angles(trials: Sequence[Trial]) -> tuple[Array, Array]:
+    """`Readings.angles` and `Readings.doubts`, a row for each trial."""
+    commands = np.array([trial.command for trial in trials])
+    gaps = np.nan_to_num(np.array([trial.measured or trial.command for trial in trials]) - commands)
+    doubts = np.clip(gaps, -_SENSOR_ERROR, _SENSOR_ERROR)
+    return commands + gaps - doubts, doubts
+
+
+def _marked_lanes(pairs: Array) -> Floats:
+    blocks = into_lanes(np.insert(pairs, _USED, 1, axis=1))
+    blocks[-1, _USED, (len(pairs) - 1) % WIDTH + 1 :] = 0
+    return blocks
+
+
+def readings_of(trials: Sequence[Trial], joints: int) -> Readings:
+    if not trials:
+        return Readings(*(np.zeros((0, rows, WIDTH), dtype=np.float32) for rows in (3, joints, joints)))
+    tilts = _marked_lanes(np.array([trial.tilt for trial in trials]))
+    return Readings(tilts, *(into_lanes(rows) for rows in held_angles(trials)))
+
+
+def trust_in(genome: Array) -> float:
+    """How far a model goes from the commands towards the joints' own readings."""
+    return min(max(0.7 + genome[WHOLE, TRUST], 0.0), 1.0)
+
+
+_trust_in = inner(trust_in)
+
+
+@inner
+def squared_misses(genome: Array, table: Floats, readings: Readings, block: int) -> Lanes:
+    commands, joints, trust = scratch(MAX_BOXES, spread(0)), len(table) - 1, _trust_in(genome)
+    for joint in range(joints):
+        row = block * joints + joint
+        commands[joint] = load(readings.angles, row) + load(readings.doubts, row) * trust
+    read = down_of(table, load(readings.tilts, 3 * block + _ROLL), load(readings.tilts, 3 * block + _PITCH))
+    return chord_squared(rest_near(table, commands, read, _PIVOTS), read)
+
+
+@inner
+def weigh_block(misses: Lanes, tilts: Floats, block: int, noise_shares: Scratch) -> float:
+    """The log density of one block given the earlier ones, whose verdict on the noise `noise_shares` carries."""
+    used, total = load(tilts, 3 * block + _USED) > 0, 0.0
+    for level in range(_LEVELS):
+        base = 1 + misses * _SHARPNESS[level]
+        density = lane_product(where(used, _PEAKS[level] / (base * base * base) + _WILD, 1))
+        noise_shares[level] = (noise_shares[level] + 1e-100 if block else _NOISE_PRIOR[level]) * density
+        total += noise_shares[level]
+    for level in range(_LEVELS):
+        noise_shares[level] /= total
+    return math.log(total)
+
+
+@inner
+def noise_of(noise_shares: Scratch) -> float:
+    noise = 0.0
+    for level in range(_LEVELS):
+        noise += noise_shares[level] * NOISES[level]
+    return noise
+
+
+@kernel
+def _all_misses(genomes: Array, tables: Floats, readings: Readings, misses: Floats) -> None:
+    blocks = len(readings.tilts)
+    for body in range(len(genomes)):
+        for block in range(blocks):
+            store(misses, body * blocks + block, squared_misses(genomes[body], tables[body], readings, block))
+
+
+def misses_of(genomes: Array, tables: Floats, trials: Sequence[Trial]) -> Array:
+    """(genomes, trials) angles between each reading and the nearest resting direction."""
+    readings = readings_of(trials, tables.shape[1] - 1)
+    misses = np.empty((len(genomes), len(readings.tilts), 1, WIDTH), dtype=np.float32)
+    _all_misses(np.ascontiguousarray(genomes), tables, readings, misses)
+    return np.sqrt(out_of_lanes(misses, len(trials))[..., 0])
+
+
+@kernel
+def _weigh(blocks: Floats) -> tuple[float, float]:
+    noise_shares, fit = scratch(_LEVELS, 0.0), 0.0
+    for block in range(len(blocks)):
+        fit += weigh_block(load(blocks, 3 * block + 1), blocks, block, noise_shares)
+    return fit, noise_of(noise_shares)
+
+
+def weigh(misses: Array) -> tuple[float, float]:
+    """The log likelihood and the noise, for misses that another physics has found."""
+    return _weigh(_marked_lanes(np.square(np.column_stack([misses, misses])))) if len(misses) else (0.0, 0.0)
