@@ -22,6 +22,8 @@ _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^from selfmodel_ros\.([\w.]+) import", re.MULTILINE)
 # Not "nnan" or "ninf": kernels must still be able to see a value that is not finite.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "nsz", "arcp"}}
+_PIECE: dict[str, Any] = dict.fromkeys(("no_cpython_wrapper", "no_cfunc_wrapper", "forceinline"), True)
+_PIECE["_nrt"] = False
 
 
 @cache
@@ -46,7 +48,7 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """A piece of a kernel. Python cannot call it and it cannot allocate, which spares reference counting."""
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)(function)  # type: ignore[call-overload]
+    return numba.njit(**_PIECE, **_OPTIONS)(function)
 
 
 def thread_count() -> int:
@@ -55,7 +57,7 @@ def thread_count() -> int:
 
 
 def in_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Run a task that spends its time in kernels on all cores. No thread outlives the call, so forks are safe."""
+    """Run kernels on all cores. No thread outlives the call, so forks are safe."""
     if min(len(items), thread_count()) <= 1:
         return [task(item) for item in items]
     with ThreadPoolExecutor(thread_count()) as pool:

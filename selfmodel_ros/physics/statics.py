@@ -1,7 +1,7 @@
 """The statics solver: a held pose rests where its centre of mass is locally lowest.
 
-Everything is in the trunk's frame, where the unknown is the downward direction d. With the box corners q taken
-from the centre of mass, the height of that centre is max q·d. Each lane holds one pose of the same body.
+Everything is in the trunk's frame, where the unknown is the downward direction d. With the box corners q
+taken from the centre of mass, the height of that centre is max q·d. Each lane holds one pose of the same body.
 """
 
 from collections.abc import Sequence
@@ -134,8 +134,8 @@ def find_corners(
 ) -> int:
     """Fill `corners`, measured from `origin`, and return how many.
 
-    Unless `every` corner is wanted, each box gives only the side that faces down most. The others cannot touch
-    before the body has turned by 35°.
+    Unless `every` corner is wanted, each box gives only the side that faces down most. The others cannot
+    touch before the body has turned by 35°.
     """
     count = 0
     for place in range(box_count(table)):

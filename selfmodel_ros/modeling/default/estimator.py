@@ -48,7 +48,7 @@ class TemperedEstimator:
         self._climb(_LEAST_EFFORT / 4)
 
     def _portion(self, waiting: int) -> int:
-        """How many waiting trials to take next. Few readings leave a smooth landscape, where search is easy."""
+        """How many waiting trials to take next. Search is easiest when they come a few at a time."""
         known = len(self._fitted)
         if known >= MOST_TRIALS:
             return waiting

@@ -1,4 +1,4 @@
-"""A self-model as an array of genes: the tree, and every way in which the robot may differ from its parts file."""
+"""A self-model as an array of genes: the tree, and how the robot differs from its parts file."""
 
 import math
 from dataclasses import replace

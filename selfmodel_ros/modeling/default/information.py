@@ -9,7 +9,7 @@ from selfmodel_ros.body.parts import Array
 from selfmodel_ros.compiled import kernel
 from selfmodel_ros.physics.lanes import WIDTH, Floats, into_lanes, load, out_of_lanes, spread, store
 
-# Predictions this far apart look alike. The wider one stands for the bodies that the ensemble is too small to hold.
+# Predictions this far apart look alike. The wider one stands for bodies that a small ensemble lacks.
 _FINE, _COARSE = 1 / math.radians(1.0) ** 2, 1 / math.radians(4.0) ** 2
 KIN = 0.8  # how much less it is worth to tell apart two bodies with the same tree
 BROAD = 0.5  # the weight of the wider one
@@ -17,7 +17,7 @@ BROAD = 0.5  # the weight of the wider one
 
 @kernel
 def _crowding(tilts: Floats, trees: NDArray[np.int64], crowds: Floats) -> None:
-    """For each body, a soft count of the bodies that predict the same: fine, coarse, and fine with its tree."""
+    """For each body, a soft count of those that predict the same: fine, coarse, and fine with its tree."""
     bodies = len(trees)
     for block in range(len(tilts)):
         first = 2 * bodies * block

@@ -92,7 +92,7 @@ def squared_misses(genome: Array, table: Floats, readings: Readings, block: int)
 
 @inner
 def weigh_block(misses: Lanes, tilts: Floats, block: int, noise_shares: Scratch) -> float:
-    """The log density of one block given the earlier ones, whose verdict on the noise `noise_shares` carries."""
+    """The log density of a block given the earlier ones, whose view of the noise is `noise_shares`."""
     used, total = load(tilts, 3 * block + _USED) > 0, 0.0
     for level in range(_LEVELS):
         base = 1 + misses * _SHARPNESS[level]

@@ -1,8 +1,8 @@
 """How likely a body is before any reading.
 
-Robots tend to repeat their own habits, whatever those are. So the shares of joints that are centred, reversed,
-swinging or on each kind of face are unknown, and integrated out. The prior is a density with respect to the
-distribution that `draw_attachment` samples, so a move that redraws or permutes attachments needs no correction.
+Robots tend to repeat their own habits, whatever those are. So the shares of joints that are centred,
+reversed, swinging or on each kind of face are unknown, and integrated out. The prior is a density with
+respect to what `draw_attachment` samples, so a move that redraws or permutes attachments needs no correction.
 """
 
 import math
