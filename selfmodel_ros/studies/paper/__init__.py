@@ -1,0 +1,1 @@
+"""The study of Bongard 2007, with our own methods beside its five."""
