@@ -62,7 +62,7 @@ def body_from_json(value: Any, where: str = "the body") -> Body:
 def body_hash(body: Body) -> str:
     """Names a body's mechanics: the same for its model.json and its URDF, whatever the parts are called.
 
-    Stored gaits carry it, so what goes into it must not change. Values are rounded to 10 µm, g/100 or µrad·10.
+    Stored gaits carry it, so what goes into it must not change. Its SI values are cut to five decimals.
     """
     centers, rotations = body.frames([0.0] * len(body))
     moved, _ = body.frames([1.0] * len(body))  # shows the axes, the hinges' places and the directions

@@ -1,4 +1,4 @@
-"""A table of angles as people and spreadsheets save it: any separator, decimal mark, title and letter case."""
+"""A table of angles as people save it: with any separator, decimal mark, title and letter case."""
 
 import csv
 import io
@@ -69,7 +69,7 @@ class Table:
 
 
 def read_table(path: Path, known: re.Pattern[str]) -> Table:
-    """The rows below the header, which is the line with the most `known` names. Other columns are passed over."""
+    """The rows below the header, which is the line with the most `known` names. Other columns are ignored."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise BadInput(f"{path}: is a spreadsheet; save it as CSV (UTF-8)")
     lines = io.StringIO(read_text(path, MAX_MEGABYTES))

@@ -134,7 +134,7 @@ def _check_units(table: Table, trials: list[Trial]) -> None:
         _refuse_radians(table, _numbered("measured", count), np.nan_to_num(readings))
     done = [trial for trial in trials if trial.ok]
     tilts = np.array([trial.tilt for trial in done])
-    # A dead sensor's readings are small too, but owe nothing to the commands; the estimator names that fault.
+    # A dead sensor's readings are small too, but owe nothing to the commands; the estimator names that.
     if (
         done
         and np.abs(tilts).max() < math.radians(1)

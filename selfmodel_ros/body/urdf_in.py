@@ -12,6 +12,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from selfmodel_ros.body.joint_order import in_part_order
 from selfmodel_ros.body.model import LIFTING, SWINGING, Body, Joint, JointState
 from selfmodel_ros.body.parts import MAX_PARTS, Array, AxisKind, Part, Vector
 from selfmodel_ros.body.parts_file import MASS_RANGE, SIZE_RANGE
@@ -62,7 +63,10 @@ def read_urdf(path: Path) -> Body:
     for group in groups:  # parents first, as a part's frame follows its parent's
         name = notes[group.link].get("name", "") if group.link in notes else group.link
         boxes[group.link] = replace(_fit_box(group, description, path), name=name)
-    limbs = _in_servo_order(limbs, list(description.joints))
+    by_hinge = {group.hinge.name: group for group in limbs}
+    limbs = [
+        by_hinge[name] for name in in_part_order([name for name in description.joints if name in by_hinge])
+    ]
     numbers = {group.link: index for index, group in enumerate([trunk, *limbs])}
     hinges = [_hinge(group, boxes[group.link], numbers, states.get(group.link, "sound")) for group in limbs]
     gain = 1 if description.extra is None else description.extra.get("tilt_gain", 1)
@@ -116,14 +120,6 @@ def _merge_fixed(description: Description, path: Path, stuck: set[Any]) -> list[
         name = next(joint.name for joint in description.joints.values() if joint.child == link)
         raise BadInput(f"{path}, joint {name!r}: hangs on a loop that does not reach the trunk; give a tree")
     return groups
-
-
-def _in_servo_order(limbs: list[_Group], file_order: list[str]) -> list[_Group]:
-    """By the joints' numbers if their names hold just 1 to n, else as the file lists them."""
-    digits = {group.link: [int(run) for run in re.findall(r"\d+", group.hinge.name)] for group in limbs}
-    if sorted(digits.values()) == [[index + 1] for index in range(len(limbs))]:
-        return sorted(limbs, key=lambda group: digits[group.link])
-    return sorted(limbs, key=lambda group: file_order.index(group.hinge.name))
 
 
 def _fit_box(group: _Group, description: Description, path: Path) -> Part:
@@ -236,7 +232,7 @@ def _hinge(group: _Group, box: Part, numbers: dict[str, int], state: Any) -> tup
 
 
 def _with_servo(part: Part, group: _Group) -> Part:
-    """A zero effort or velocity, as CAD exporters leave them, and a continuous joint's range take the defaults."""
+    """CAD exporters leave effort and velocity at 0. Those, and an endless range, take the defaults."""
     limit = group.hinge.limit
     if limit is not None:
         part = replace(part, speed=abs(limit.velocity) or part.speed, torque=abs(limit.effort) or part.torque)

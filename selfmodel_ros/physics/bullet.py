@@ -38,7 +38,9 @@ class Bullet:
         return tilts
 
     def _load(self, body: Body) -> World:
-        body = replace(body, parts=tuple(replace(part, torque=max(part.torque, _AMPLE)) for part in body.parts))
+        body = replace(
+            body, parts=tuple(replace(part, torque=max(part.torque, _AMPLE)) for part in body.parts)
+        )
         if self._world is None:
             self._world = World(body, time_step=self._time_step, self_collision=self._self_collision)
         else:

@@ -161,7 +161,7 @@ class World:
     def pose(self) -> tuple[Array, Array]:
         """The centre of the trunk's box and its rotation matrix, in the floor's frame."""
         mass_center, orientation = pybullet.getBasePositionAndOrientation(self.robot, self.client)
-        rotation = np.reshape(pybullet.getMatrixFromQuaternion(orientation), (3, 3))
+        rotation = _matrix(orientation)
         return mass_center - rotation @ self.body.trunk.mass_center, rotation
 
     def quaternion(self) -> tuple[float, ...]:
@@ -174,11 +174,11 @@ class World:
 
     def tilt(self) -> Array:
         """The roll and pitch that the IMU reads once the robot is at rest, without noise."""
-        return self.body.tilt_gain * tilt_from_up(-self._gravity @ self.pose()[1] @ self._sensor)
+        return self.body.tilt_gain * tilt_from_up(-self._gravity @ _matrix(self.quaternion()) @ self._sensor)
 
     def imu(self) -> tuple[Array, Array]:
         """Specific force (m/s², averaged since the last call) and angular velocity, in the sensor's frame."""
-        sensor = self.pose()[1] @ self._sensor
+        sensor = _matrix(self.quaternion()) @ self._sensor
         linear, angular = self.velocity()
         acceleration = (linear - self._last_velocity) / max(self.time - self._last_time, self.time_step)
         self._last_velocity, self._last_time = linear, self.time
@@ -194,8 +194,12 @@ class World:
         )
 
     def _place(self, position: Array, orientation: tuple[float, ...], angles: Array) -> None:
-        rotation = np.reshape(pybullet.getMatrixFromQuaternion(orientation), (3, 3))
+        rotation = _matrix(orientation)
         mass_center = (position + rotation @ self.body.trunk.mass_center).tolist()
         pybullet.resetBasePositionAndOrientation(self.robot, mass_center, orientation, self.client)
         for at, link in self._hinges.items():
             pybullet.resetJointState(self.robot, link, angles[at], 0.0, self.client)
+
+
+def _matrix(quaternion: tuple[float, ...]) -> Array:
+    return np.array(pybullet.getMatrixFromQuaternion(quaternion)).reshape(3, 3)
