@@ -1,14 +1,16 @@
 """The flags that commands share, and the run folder that they lead to."""
 
 import argparse
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from selfmodel_ros.body.damage import HELP as DAMAGE_HELP
 from selfmodel_ros.errors import BadInput
 from selfmodel_ros.modeling.belief import METHODS
 from selfmodel_ros.physics.backend import BACKENDS
-from selfmodel_ros.runs.folder import RUN, RunFolder
+from selfmodel_ros.runs.folder import RUN, RunFolder, in_full
 
 
 def at_least(lowest: int) -> Callable[[str], int]:
@@ -20,6 +22,13 @@ def at_least(lowest: int) -> Callable[[str], int]:
         return int(text)
 
     return whole_number
+
+
+def above_zero(text: str) -> float:
+    """An argparse type."""
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"must be above 0, not {text}")
+    return float(text)
 
 
 _BODY = "a built-in name such as starfish, a URDF, or a run's model.json"
@@ -36,6 +45,8 @@ FLAGS: dict[str, dict[str, Any]] = {
     "physics": {"choices": BACKENDS, "default": "statics", "help": "what predicts the self-models' tilt"},
     "actions": {"metavar": "N", "type": at_least(1), "help": "take exactly N actions (default: until sure)"},
     "seed": {"metavar": "S", "type": at_least(0), "default": 0, "help": "the same seed repeats a run"},
+    "damage": {"metavar": "PART:KIND[:AMOUNT]", "help": f"harm the simulated robot. {DAMAGE_HELP}"},
+    "effort": {"type": above_zero, "default": 1.0, "help": "scales the time of the gait search"},
     "out": {"metavar": "DIR", "type": Path, "help": "a new or empty folder (default: a new one in runs/)"},
     "resume": {"metavar": "DIR", "type": Path, "help": "carry on with the run in this folder"},
 }
@@ -57,12 +68,9 @@ def add_flags(parser: argparse.ArgumentParser, *names: str, **overrides: Any) ->
 
 
 def settings_of(args: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Flags as run.json keeps them. Files are named in full, so that a run resumes from any folder."""
+    """Flags as run.json keeps them."""
     values = {name: getattr(args, name) for name in names}
-    for name in {"robot", "replay", "model"} & values.keys():
-        if values[name] is not None and Path(values[name]).exists():
-            values[name] = str(Path(values[name]).resolve())
-    return values
+    return values | {name: in_full(values[name]) for name in {"robot", "replay", "model"} & values.keys()}
 
 
 def resume_run(args: argparse.Namespace, command: str, *names: str) -> RunFolder:

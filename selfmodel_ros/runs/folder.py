@@ -17,9 +17,11 @@ from typing import Any, Self
 import numpy as np
 
 from selfmodel_ros.body.body_json import parts_from_json, parts_to_json
+from selfmodel_ros.body.catalog import read_json
 from selfmodel_ros.body.parts import PartSet
+from selfmodel_ros.body.parts_file import built_in_names
 from selfmodel_ros.body.trial import Trial
-from selfmodel_ros.body.trials_file import read_trials, trials_to_csv
+from selfmodel_ros.body.trials_file import read_log, trials_to_csv
 from selfmodel_ros.errors import BadInput
 
 FORMAT = 1
@@ -46,24 +48,20 @@ def to_json(data: Mapping[str, Any]) -> str:
     return json.dumps({"format": FORMAT, **data}, default=lambda value: np.asarray(value).tolist()) + "\n"
 
 
-def read_json(path: Path) -> dict[str, Any]:
-    """One of our own JSON files."""
-    try:
-        data = json.loads(path.read_bytes())
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}; give a folder or file that selfmodel wrote") from None
-    except ValueError as error:
-        raise BadInput(f"{path}: not JSON ({error}); give a file that selfmodel wrote") from None
-    if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise BadInput(f'{path}: "format" is not {FORMAT}; open it with the release that wrote it')
-    return data
-
-
 def unused_path(command: str) -> Path:
     """runs/COMMAND-DATE-TIME under the working folder, numbered if that is taken."""
     stem = f"{command}-{datetime.now():%Y%m%d-%H%M%S}"
     paths = (Path("runs", f"{stem}-{number}" if number > 1 else stem) for number in count(1))
     return next(path for path in paths if not path.exists())
+
+
+def in_full(name_or_path: Path | str | None) -> str | None:
+    """A file as run.json names it, so that a run resumes from any folder. A built-in name stays a name."""
+    if name_or_path is None:
+        return None
+    return str(
+        name_or_path if name_or_path in built_in_names() else Path(name_or_path).expanduser().resolve()
+    )
 
 
 def require_unused(path: Path) -> None:
@@ -128,6 +126,21 @@ class RunFolder:
     def parts(self) -> PartSet:
         return parts_from_json(self.settings["parts"])
 
+    def extend(self, actions: int | None) -> None:
+        """Ask a resumed run for more actions than it was begun with. None changes nothing."""
+        settings, trials = self.settings, self.trials()
+        if actions is None or actions == settings["actions"]:
+            return
+        if actions < len(trials):
+            raise BadInput(
+                f"{self.path / TRIALS}: already has {len(trials)} actions; ask for at least as many"
+            )
+        if settings["command"] != "fit" and any(trial.phase != Trial.phase for trial in trials):
+            raise BadInput(
+                f"{self.path / TRIALS}: the robot has changed since it was identified; begin a new run"
+            )
+        self.write_json(RUN, {**settings, "actions": actions})
+
     def has(self, name: str) -> bool:
         return (self.path / name).exists()
 
@@ -140,15 +153,25 @@ class RunFolder:
     def read_json(self, name: str) -> dict[str, Any]:
         return read_json(self.path / name)
 
+    def remove(self, name: str) -> None:
+        (self.path / name).unlink(missing_ok=True)
+
+    def set_aside(self, *names: str) -> None:
+        """Move results that are about to be superseded into earlier/1, earlier/2 and so on."""
+        if present := [name for name in names if self.has(name)]:
+            shelves = (self.path / "earlier" / str(number) for number in count(1))
+            shelf = next(shelf for shelf in shelves if not shelf.exists())
+            shelf.mkdir(parents=True)
+            for name in present:
+                (self.path / name).rename(shelf / name)
+
     def trials(self) -> list[Trial]:
-        return read_trials(self.path / TRIALS) if self.has(TRIALS) else []
+        return read_log(self.path / TRIALS) if self.has(TRIALS) else []
 
     def add_trials(self, trials: Sequence[Trial]) -> None:
         """Append to the log. The file is replaced, not extended, so a kill cannot leave half a row."""
         if trials:
-            header, _, rows = trials_to_csv(trials).partition("\n")
-            before = (self.path / TRIALS).read_text(encoding="utf-8") if self.has(TRIALS) else header + "\n"
-            self.write(TRIALS, before + rows)
+            self.write(TRIALS, trials_to_csv([*self.trials(), *trials]))
 
 
 def _versions() -> dict[str, str]:

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from selfmodel_ros.body.body_json import body_from_json, body_to_json
-from selfmodel_ros.body.catalog import load_body
+from selfmodel_ros.body.catalog import load_body, read_json
 from selfmodel_ros.body.model import FACES, Body
+from selfmodel_ros.body.parts_file import locate
 from selfmodel_ros.errors import BadInput
 from selfmodel_ros.modeling.belief import Belief, PartBelief
-from selfmodel_ros.runs.folder import read_json
+from selfmodel_ros.runs.folder import MODEL
 
 _PLAIN = ("confidence", "sure", "actions", "fit_error", "noise", "doubt")
 
@@ -44,17 +45,29 @@ def belief_from_json(data: dict[str, Any]) -> Belief:
     )
 
 
+def is_trusted(belief: Belief) -> bool:
+    return belief.sure and not belief.doubt
+
+
 def certain_of(body: Body) -> Belief:
     """The belief of someone who was given the body."""
     parts = (PartBelief(parent=1.0, face=1.0, spread=0.0),) * len(body)
     return Belief(body, (body,), parts, confidence=1.0, sure=True, actions=0, fit_error=0.0)
 
 
+def model_path(model: str | Path) -> Path | None:
+    """The JSON file that `M` stands for; None for a built-in name or a URDF."""
+    path = locate(model, "urdf", ".urdf")
+    if path.is_dir():
+        return path / MODEL
+    return path if path.suffix.lower() == ".json" else None
+
+
 def load_belief(model: str | Path) -> Belief:
     """A run's model.json with its uncertainty; a built-in name or a URDF is taken as certain."""
-    if Path(model).suffix != ".json":
-        return certain_of(load_body(str(model)))
+    if (path := model_path(model)) is None:
+        return certain_of(load_body(model))
     try:
-        return belief_from_json(read_json(Path(model)))
+        return belief_from_json(read_json(path))
     except (KeyError, TypeError) as error:
-        raise BadInput(f"{model}: a field is missing or wrong ({error}); give a run's model.json") from None
+        raise BadInput(f"{path}: a field is missing or wrong ({error}); give a run's model.json") from None
