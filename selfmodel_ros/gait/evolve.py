@@ -1,0 +1,103 @@
+"""The broad search: separate CMA-ES runs on the walker, of which the weaker are dropped on the way."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from cmaes import SepCMA
+
+from selfmodel_ros.body.model import Body
+from selfmodel_ros.body.parts import Array
+from selfmodel_ros.body.vectors import as_vector
+from selfmodel_ros.gait.genes import Genes
+from selfmodel_ros.gait.goal import Goal
+from selfmodel_ros.physics.walker import Walker
+
+POPULATION, FIRST_STEP = 32, 0.25
+DRAWS = 256  # random cycles, of which the best starts a run
+TEAMS, TEAM_SIZE = 6, 3  # imagined robots; each generation meets one team
+RAMP = 35  # generations until penalties count in full. At once, they would make standing still the best gait
+
+# The walker knows no momentum. Gaits that hold with the weight this far off centre, as a share of the reach,
+# also hold when the body's own swing throws it about.
+IMBALANCE = 0.1
+CLEARANCE = 0.0075  # added all round each box, as a share of the reach
+TORQUE_SHARE = 0.4  # a moving servo has much less than its stall torque
+EASY_LEAN, EASY_LURCH = math.radians(29), math.radians(12)
+
+
+class Scorer:
+    """Judges vectors on the walker."""
+
+    def __init__(self, goal: Goal, genes: Genes, rng: np.random.Generator, caution: float = 1.0) -> None:
+        self.goal, self.genes, self._caution = goal, genes, caution
+        bearings = rng.uniform(0, math.tau, (TEAMS, 1)) + np.arange(TEAM_SIZE) * math.tau / TEAM_SIZE
+        self._teams = [Walker([self._awkward(rng, bearing) for bearing in team]) for team in bearings]
+
+    def __call__(self, vectors: Array, team: int, strictness: float = 1.0) -> Array:
+        """Progress in m/s, shrunk by a factor for each vice."""
+        poses, seconds, cut = self.genes.decode(vectors)
+        stride, period = self._teams[team % TEAMS].strides(poses), seconds * poses.shape[1]
+        progress = self.goal.progress(stride.motion / period[:, None]).mean(axis=0)
+        vices = (
+            (0.4 * stride.slip / period + 40 * stride.overlap) / self.goal.reach
+            + 3 * stride.strain
+            + 5 * np.maximum(stride.lean - EASY_LEAN, 0)
+            + 3 * np.maximum(stride.lurch - EASY_LURCH, 0)
+        )
+        penalty = strictness * (self._caution * vices.mean(axis=0) + 0.03 * cut)
+        return np.where(progress > 0, progress * np.exp(-penalty), progress)
+
+    def thoroughly(self, vectors: Array) -> Array:
+        return np.mean([self(vectors, team) for team in range(TEAMS)], axis=0)
+
+    def _awkward(self, rng: np.random.Generator, bearing: float) -> Body:
+        body, reach = self.goal.imagine(rng, TORQUE_SHARE), self.goal.reach
+        trunk, *parts = (
+            replace(box, size=as_vector(np.add(box.size, 2 * CLEARANCE * reach))) for box in body.boxes
+        )
+        shift = IMBALANCE * reach * sum(box.mass for box in body.boxes) / trunk.mass
+        center = np.add(trunk.mass_center, (shift * math.cos(bearing), shift * math.sin(bearing), 0))
+        return replace(body, trunk=replace(trunk, mass_center=as_vector(center)), parts=tuple(parts))
+
+
+class Run:
+    """One optimiser, and the mean of its last generation's best quarter."""
+
+    def __init__(self, start: Array, rng: np.random.Generator) -> None:
+        self.optimizer = SepCMA(
+            start.copy(), FIRST_STEP, seed=int(rng.integers(2**31)), population_size=POPULATION
+        )
+        self.best = start
+
+    def ask(self) -> Array:
+        return np.array([self.optimizer.ask() for _ in range(POPULATION)])
+
+    def tell(self, vectors: Array, scores: Array) -> None:
+        self.best = vectors[np.argsort(-scores)[: POPULATION // 4]].mean(axis=0)
+        self.optimizer.tell(list(zip(vectors, (-scores).tolist(), strict=True)))
+
+
+def start_runs(
+    score: Scorer, rng: np.random.Generator, count: int, cycles: Sequence[Array] = ()
+) -> list[Run]:
+    """Up to half of the runs start from the given cycles, played either way round."""
+    draws = score.genes.random(rng, count * DRAWS)
+    starts = draws[score(draws, 0, 0.3).reshape(count, DRAWS).argmax(axis=1) + DRAWS * np.arange(count)]
+    if len(cycles):
+        given = np.array([score.genes.encode(cycle[::way]) for cycle in cycles for way in (1, -1)])
+        given = given[np.argsort(-score(given, 0, 0.3))[: count // 2]]
+        starts[: len(given)] = given
+    return [Run(start, rng) for start in starts]
+
+
+def advance(runs: list[Run], score: Scorer, generations: int) -> list[Run]:
+    """Evolve the runs side by side, and return them with the best first."""
+    for _ in range(generations):
+        age = runs[0].optimizer.generation
+        vectors = [run.ask() for run in runs]
+        scores = score(np.concatenate(vectors), age, min(1, 0.3 + 0.7 * age / RAMP))
+        for run, asked, earned in zip(runs, vectors, scores.reshape(len(runs), -1), strict=True):
+            run.tell(asked, earned)
+    return [runs[at] for at in np.argsort(-score.thoroughly(np.array([run.best for run in runs])))]

@@ -1,0 +1,40 @@
+"""What a gait is for: the body, the doubts about it, and the direction."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from selfmodel_ros.body.model import Body
+from selfmodel_ros.body.parts import Array
+from selfmodel_ros.body.samples import as_built
+from selfmodel_ros.gait.cycle import heading_of
+
+MASS_ERROR = 0.08  # standard deviations, added to the ensemble's own differences
+JOINT_OFFSET = math.radians(1.2)
+
+
+@dataclass(frozen=True)
+class Goal:
+    body: Body
+    ensemble: Sequence[Body]  # equally likely bodies
+    direction: str
+
+    @cached_property
+    def reach(self) -> float:
+        """The body's scale: from the trunk's centre to the farthest part's, 0.2 m for the starfish."""
+        return float(np.linalg.norm(self.body.frames()[0], axis=1).max())
+
+    def progress(self, velocity: Array) -> Array:
+        """(..., 3) velocity to m/s in the wanted direction, less a price for straying from it."""
+        heading = heading_of(self.direction)
+        motion = velocity * (1, 1, self.reach)  # a turn counts as the speed of the farthest part
+        return motion @ heading - np.abs(motion) @ ((1 - np.abs(heading)) * (0.3, 0.3, 1.0))
+
+    def imagine(self, rng: np.random.Generator, torque: float = 1.0) -> Body:
+        """A robot that the model might stand for, with this share of its servos' torque."""
+        body = self.ensemble[rng.integers(len(self.ensemble))]
+        body = replace(body, parts=tuple(replace(part, torque=part.torque * torque) for part in body.parts))
+        return as_built(body, rng, mass_error=MASS_ERROR, joint_offset=JOINT_OFFSET)

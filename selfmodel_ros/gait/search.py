@@ -1,0 +1,94 @@
+"""From a body to a gait: search on the walker, then let PyBullet polish and pick."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from selfmodel_ros.body.body_json import body_hash
+from selfmodel_ros.body.model import Body
+from selfmodel_ros.body.parts import Array, Vector
+from selfmodel_ros.errors import BadInput
+from selfmodel_ros.gait.cycle import CannotWalk, Gait, heading_of
+from selfmodel_ros.gait.evolve import Scorer, advance, start_runs
+from selfmodel_ros.gait.genes import Genes, driven_joints
+from selfmodel_ros.gait.goal import Goal
+from selfmodel_ros.gait.jury import Entry, Jury
+from selfmodel_ros.gait.safety import CycleCheck
+
+ROUNDS = ((20, 40), (12, 40), (8, 60))  # runs that are left, and their generations, at an effort of 1
+POLISHES, NEIGHBOURS, POLISH_STEP = 2, 4, 0.05
+CAUTIONS = (1.0, 2.5)  # if no brisk gait is safe, the search is repeated slower and with heavier penalties
+SLOWEST = 0.02  # reaches a second; less than this is not walking
+
+
+def find_gait(
+    body: Body,
+    direction: str = "forward",
+    ensemble: Sequence[Body] = (),
+    seed: int = 0,
+    effort: float = 1.0,
+    cycles: Sequence[Array] = (),
+) -> Gait:
+    """The best gait found that is safe across the ensemble, or CannotWalk.
+
+    The time taken grows in step with `effort`. Each of `cycles` is (k, n) commands at equal times over one
+    period, for the search to start from.
+    """
+    heading_of(direction)
+    if not 0 < effort <= 100:
+        raise BadInput(f"the effort must be above 0 and at most 100, not {effort}")
+    if any(np.ndim(cycle) != 2 or np.shape(cycle)[1] != len(body) for cycle in cycles):
+        raise BadInput(f"a cycle to start from must be rows of {len(body)} angles")
+    if not driven_joints(body):
+        raise CannotWalk("this body cannot walk: none of its joints can be driven; repair one")
+    goal, rng = Goal(body, ensemble or (body,), direction), np.random.default_rng(seed)
+    with Jury(goal, rng) as jury:
+        for caution in CAUTIONS:
+            score = Scorer(goal, Genes(body, caution), rng, caution)
+            best = _search(score, jury, rng, effort, cycles)
+            if best and best.merit >= SLOWEST * goal.reach:
+                return replace(best.gait, body_hash=body_hash(body), velocity=best.velocity)
+    raise CannotWalk(
+        f"this body cannot walk {direction.replace('turn_', 'in a turn to the ')}: no gait made headway without"
+        " a fall, a collision or an overload; check the joints' ranges and torques, or try another direction"
+    )
+
+
+def _search(
+    score: Scorer, jury: Jury, rng: np.random.Generator, effort: float, cycles: Sequence[Array]
+) -> Entry | None:
+    is_safe = CycleCheck(score.goal.ensemble)
+
+    def entries(vectors: Array, most: int) -> list[Entry]:
+        """The first few that pass the check."""
+        poses, seconds, _ = score.genes.decode(vectors)
+        return [
+            Entry(Gait(poses[at], float(seconds[at]), score.goal.direction), vectors[at])
+            for at in np.flatnonzero(is_safe(poses))[:most]
+        ]
+
+    scale = effort**0.5  # of both the breadth and the depth
+    runs, finalists = start_runs(score, rng, round(ROUNDS[0][0] * scale) + 1, cycles), []
+    for count, generations in ROUNDS:
+        runs = advance(runs[: round(count * scale) + 1], score, round(generations * scale) + 1)
+        finalists = [run.best for run in runs] + finalists[len(runs) :]
+    best = jury.best(entries(np.array(finalists), len(runs))) or jury.best(
+        entries(np.array(finalists), len(finalists))[len(runs) :]
+    )
+    for _ in range(round(POLISHES * effort)):
+        if best is not None:
+            # The walker weeds out the neighbours that are plainly worse, at a thousandth of PyBullet's cost.
+            nearby = best.genes + rng.normal(0, POLISH_STEP, (128, len(best.genes)))
+            nearby = nearby[np.argsort(-score.thoroughly(nearby))[:16]]
+            best = jury.best([best, *entries(nearby, NEIGHBOURS)])
+    return best
+
+
+def retry(gait: Gait, body: Body, ensemble: Sequence[Body], seed: int = 0) -> Vector | None:
+    """Put a stored gait to the search's own tests. Gives its velocity, or None if it does harm."""
+    if not CycleCheck(ensemble)(gait.poses[None])[0]:
+        return None
+    with Jury(Goal(body, ensemble, gait.direction), np.random.default_rng(seed)) as jury:
+        passed = jury.best([Entry(gait)])
+    return passed.velocity if passed else None
