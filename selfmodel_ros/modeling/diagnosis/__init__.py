@@ -1,0 +1,1 @@
+"""Noticing that a robot differs from its model, and naming the difference."""

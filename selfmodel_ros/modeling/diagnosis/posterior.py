@@ -1,0 +1,83 @@
+"""The probability of each hypothesis, given a log."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from selfmodel_ros.body.damage import Damage
+from selfmodel_ros.body.trial import Trial
+from selfmodel_ros.modeling.belief import Belief
+from selfmodel_ros.modeling.diagnosis.catalogue import MOST_FAULTS, Catalogue, Hypotheses
+from selfmodel_ros.modeling.diagnosis.evidence import WORKMANSHIPS, Evidence
+from selfmodel_ros.modeling.diagnosis.response import LENGTH, ZERO
+from selfmodel_ros.modeling.diagnosis.servos import readings_of, servo_evidence
+
+INCOMPLETE = 0.01  # the prior that something is wrong which the catalogue lacks
+WORK = 200_000  # hypotheses × trials × parts that are carried from one action to the next
+FEWEST = 300  # hypotheses that are carried, however long the log
+LEADERS = 4  # hypotheses whose neighbours join the pool
+
+
+class Posterior:
+    """Over a pool of hypotheses: every single fault, and the likeliest of those with more.
+
+    The pool begins with all pairs. As the log grows the worst leave, and the leaders' neighbours join, so a
+    pair can return and a third or fourth fault can be found.
+    """
+
+    def __init__(
+        self, belief: Belief, catalogue: Catalogue, trials: Sequence[Trial], before: "Posterior | None" = None
+    ) -> None:
+        self.body, self.catalogue = belief.best, catalogue
+        self.readings = readings_of([trial for trial in trials if trial.ok], len(self.body))
+        self.evidence = Evidence(belief, catalogue, trials)
+        self.servos = servo_evidence(self.body, catalogue, trials)
+        self.pool = self._next_pool(before, len(trials))
+        self.fit = self.evidence.fit(self.pool)
+        logs = self.fit.log_likelihood + np.log([1 - INCOMPLETE, INCOMPLETE])
+        logs += np.log([made.prior for made in WORKMANSHIPS])[:, None]
+        logs += (catalogue.log_prior(self.pool) + self.servos[self.pool].sum(axis=1))[:, None, None]
+        self._logs = np.logaddexp.reduce(logs.reshape(len(logs), -1), axis=1)
+        self.joint = np.exp(logs - np.logaddexp.reduce(self._logs))  # indexed as Fit.log_likelihood
+        self.weights = self.joint.sum(axis=(1, 2))
+
+    def faults(self, row: int) -> list[Damage]:
+        """One hypothesis of the pool, with its amounts refined by the readings."""
+        shares = self.joint[row].sum(axis=1) + 1e-300
+        errors = shares @ self.fit.errors[row] / shares.sum()
+        faults = []
+        for index in filter(None, self.pool[row]):
+            fault = self.catalogue.faults[index]
+            at, amount = fault.part - 1, fault.amount
+            seen = self.readings[np.isfinite(self.readings[:, at]), at]
+            if fault.kind == "shortened":
+                amount = np.clip(amount - errors[LENGTH][at], 0.01, 0.99)
+            elif fault.kind == "stuck" and len(seen):
+                amount = np.median(seen)
+            elif fault.kind in ("stuck", "offset"):
+                amount += errors[ZERO][at] * self.body.joints[at].direction
+            faults.append(replace(fault, amount=float(amount)))
+        return faults
+
+    def _next_pool(self, before: "Posterior | None", count: int) -> Hypotheses:
+        catalogue, singles = self.catalogue, self.catalogue.singles()
+        if before is None or not len(before.readings):
+            pool = catalogue.extended(singles) if len(self.readings) else singles
+            pool = pool[catalogue.groups(pool)[0]]
+            scores, joining = catalogue.log_prior(pool) + self.servos[pool].sum(axis=1), singles
+        else:
+            pool = before.pool
+            scores = before._logs + (self.servos - before.servos)[pool].sum(axis=1)
+            joining = np.concatenate([singles, before._neighbours()]) if count < 24 or count % 8 == 0 else singles
+        room = max(FEWEST, WORK // (max(count, 1) * len(self.body)))
+        kept = np.argsort(-scores, kind="stable")[:room]
+        pool = np.concatenate([joining, pool[kept[scores[kept] > scores.max() - 40]]])
+        return pool[catalogue.groups(pool)[0]]  # sorted, so "nothing wrong" is first
+
+    def _neighbours(self) -> Hypotheses:
+        """The leaders, with one fault added or exchanged."""
+        leaders = self.pool[np.argsort(-self._logs)[:LEADERS]]
+        fewer = np.sort(leaders[:, None] * (1 - np.eye(MOST_FAULTS, dtype=int)), axis=2)
+        seeds = np.concatenate([leaders, *fewer])
+        return self.catalogue.extended(seeds[self.catalogue.groups(seeds)[0]])

@@ -1,0 +1,99 @@
+"""What the servos themselves say: their readings, overloads and silence."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from selfmodel_ros.body.model import Body
+from selfmodel_ros.body.parts import Array
+from selfmodel_ros.body.trial import Trial
+from selfmodel_ros.modeling.diagnosis.catalogue import UNEXPLAINED, Catalogue
+
+SENSOR_ERROR = math.radians(2.5)  # of a sound joint's reading from its command
+ASTRAY = math.radians(6)  # a reading further than this from the command is believed instead of it
+REPEAT = math.radians(0.4)  # scatter of the readings of a joint that has not moved
+ANYWHERE = -math.log(math.radians(160))  # log density of a reading that could be any angle
+# The chance that a servo is silent, and that an action overloads it, if it is:
+SILENT = {"sound": 1e-5, "stuck": 0.01, "limp": 0.05, "lost": 0.5, "beyond": 0.7, UNEXPLAINED: 0.3}
+OVERLOAD = {"sound": 0.003, "stuck": 0.5, "limp": 1e-4, "lost": 0.001, "beyond": 0.001, UNEXPLAINED: 0.1}
+
+
+def readings_of(trials: Sequence[Trial], count: int) -> Array:
+    """(trials, n), with NaN where there is none."""
+    return np.array([trial.measured or (math.nan,) * count for trial in trials]).reshape(len(trials), count)
+
+
+def held_angles(commands: Array, readings: Array) -> Array:
+    """Where the joints were. Their sensors are often worse than their control, so small gaps are ignored."""
+    return np.where(np.abs(readings - commands) > ASTRAY, readings, commands)
+
+
+def _normal(miss: Array, deviation: float) -> Array:
+    return -0.5 * (miss / deviation) ** 2 - math.log(deviation * math.sqrt(math.tau))
+
+
+def _mostly(log_density: Array, share: float) -> Array:
+    return np.logaddexp(log_density + math.log(share), ANYWHERE + math.log1p(-share))
+
+
+def _joint_evidence(commands: Array, readings: Array, overloads: int, silent: bool) -> dict[str, float]:
+    """The log likelihood of one joint's record, for each state that it may be in."""
+    known = np.isfinite(readings)
+    gaps, seen = (readings - commands)[known], readings[known]
+    first = ANYWHERE if len(seen) else 0.0
+    follows = _mostly(_normal(gaps, SENSOR_ERROR), 0.995).sum()
+    still = _normal(np.diff(seen), REPEAT * math.sqrt(2))
+    hangs = first + _mostly(still, 0.15).sum()
+    # A torn-off servo may follow its commands, hang, or be wedged.
+    lost = np.logaddexp(follows + math.log(0.9), hangs + math.log(0.1))
+    read = {
+        "sound": follows,
+        "stuck": first + _mostly(still, 0.99).sum(),
+        "limp": hangs,
+        "lost": lost,
+        "beyond": lost,
+        UNEXPLAINED: first + _mostly(_normal(np.diff(gaps), SENSOR_ERROR), 0.8).sum(),
+    }
+    evidence = {}
+    for state, value in read.items():
+        evidence[state] = value + math.log(SILENT[state] if silent else 1 - SILENT[state])
+        evidence[state] += overloads * math.log(OVERLOAD[state])
+    if not overloads:  # once only: a slipping gear or a low torque limit never trips the driver
+        evidence["stuck"] += math.log(1 - OVERLOAD["stuck"])
+    return evidence
+
+
+def servo_evidence(body: Body, catalogue: Catalogue, trials: Sequence[Trial]) -> Array:
+    """For each fault, the log likelihood of the servos' record, less that of a sound robot."""
+    readings = readings_of(trials, len(body))
+    commands = np.array([trial.command for trial in trials]).reshape(readings.shape)
+    reported = np.isfinite(readings).any(axis=1)
+    readings[[not trial.ok for trial in trials]] = math.nan  # taken on the way
+    states = {state: catalogue.having(state) for state in ("stuck", "limp", "lost", UNEXPLAINED)}
+    states["beyond"] = catalogue.gone & ~states["lost"]
+    total = np.zeros(len(catalogue))
+    for at in np.subtract(sorted(set(body.order) - body.lost), 1):
+        silent = False  # the last word counts, so one lost packet is forgotten
+        for trial, has_readings in zip(trials, reported, strict=True):
+            if trial.status == f"silent joint_{at + 1}":
+                silent = True
+            elif has_readings and trial.measured:
+                silent = math.isnan(trial.measured[at])
+        overloads = sum(trial.status == f"overload joint_{at + 1}" for trial in trials)
+        evidence = _joint_evidence(commands[:, at], readings[:, at], overloads, silent)
+        if body.joints[at].state != "sound":
+            continue  # the model already has it stuck or limp
+        for state, faults in states.items():
+            total += faults[:, at] * (evidence[state] - evidence["sound"])
+        if len(seen := readings[np.isfinite(readings[:, at]), at]):
+            total += _nearest_only(catalogue, states["stuck"][:, at], float(np.median(seen)))
+    return total
+
+
+def _nearest_only(catalogue: Catalogue, stuck: Array, angle: float) -> Array:
+    """The reading tells where a joint is stuck, so one of its faults takes the prior of them all."""
+    change = np.where(stuck, -1e3, 0.0)
+    nearest = np.where(stuck, np.abs(catalogue.amounts - angle), np.inf).argmin()
+    change[nearest] = np.logaddexp.reduce(catalogue.log_priors[stuck]) - catalogue.log_priors[nearest]
+    return change
