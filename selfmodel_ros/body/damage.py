@@ -1,6 +1,7 @@
 """The ways in which a robot can differ from its model: `PART:KIND[:AMOUNT]`."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -57,11 +58,16 @@ def parse_damage(body: Body, text: str) -> Damage:
 
 
 def damaged(body: Body, *faults: str | Damage) -> Body:
-    """The body with these faults. Part numbers are those of `body`, so ids are swapped last."""
-    parsed = [parse_damage(body, fault) if isinstance(fault, str) else fault for fault in faults]
-    for fault in sorted(parsed, key=lambda fault: fault.kind == "swapped"):
+    """The body with these faults."""
+    for fault in in_order(body, faults):
         body = _apply(body, fault)
     return body
+
+
+def in_order(body: Body, faults: Iterable[str | Damage]) -> list[Damage]:
+    """As they are applied. Part numbers are those of `body`, so ids are swapped last."""
+    parsed = [parse_damage(body, fault) if isinstance(fault, str) else fault for fault in faults]
+    return sorted(parsed, key=lambda fault: fault.kind == "swapped")
 
 
 def _part_number(body: Body, word: str, text: str) -> int:

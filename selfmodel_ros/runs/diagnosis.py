@@ -12,9 +12,10 @@ from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.modeling.diagnosis.diagnoser import Diagnoser
 from selfmodel_ros.modeling.diagnosis.noticing import Noticer
 from selfmodel_ros.modeling.diagnosis.verdict import Diagnosis
-from selfmodel_ros.robots.robot import Robot
-from selfmodel_ros.runs.folder import RunFolder
-from selfmodel_ros.runs.model_file import belief_to_json
+from selfmodel_ros.robots.robot import Performer, Robot
+from selfmodel_ros.runs.folder import MODEL, RunFolder
+from selfmodel_ros.runs.life import Life
+from selfmodel_ros.runs.model_file import belief_from_json, belief_to_json
 
 DIAGNOSE = "diagnose"
 DIAGNOSIS, DIAGNOSED_MODEL, DIAGNOSED_URDF = "diagnosis.json", "model_diagnosed.json", "model_diagnosed.urdf"
@@ -60,6 +61,37 @@ def diagnose(
             break
         tell(f"  So far: {diagnoser.tell(act(command)).text}")
     return diagnoser.diagnosis
+
+
+def diagnose_run(life: Life, robot: Performer) -> Diagnosis:
+    """A run that does nothing else: check the robot against the folder's model, and write the result."""
+    folder, operator = life.folder, life.operator
+
+    def act(command: Array) -> Trial:
+        trial = life.act(robot, command, DIAGNOSE)
+        operator.doing("diagnosing")
+        return trial
+
+    operator.doing("diagnosing")
+    logged = len(life.trials)
+    found = diagnose(
+        belief_from_json(folder.read_json(MODEL)),
+        act,
+        life.approach.seed,
+        robot.physical,
+        folder.settings["actions"],
+        trials=life.trials[:],
+        candidates=lambda: robot.candidates,
+        limits=folder.parts.limits,
+        say=operator.say,
+    )
+    if found.actions > logged:
+        folder.set_aside(DIAGNOSIS, DIAGNOSED_MODEL, DIAGNOSED_URDF)
+    write_diagnosis(folder, found)
+    verdict = f"{'Sure' if found.sure else 'Could not tell'} after {found.actions} action{'s' * (found.actions != 1)}."
+    paths = f"The diagnosis is {folder.path / DIAGNOSIS}\nThe updated URDF is {folder.path / DIAGNOSED_URDF}"
+    operator.conclude(f"{found.text}\n{verdict}\n{paths}")
+    return found
 
 
 def diagnosis_to_json(diagnosis: Diagnosis) -> dict[str, Any]:

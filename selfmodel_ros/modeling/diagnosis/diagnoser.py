@@ -22,6 +22,11 @@ LEAST_KNOWN = 0.6  # the mean probability of the model's parents, below which it
 GUARDED_REACH = tuple(map(math.radians, (25, 45)))
 
 
+def require_known(belief: Belief) -> None:
+    if np.mean([part.parent for part in belief.parts]) < LEAST_KNOWN:
+        raise BadInput("the model is too uncertain to show a fault; identify it with more actions first")
+
+
 class Diagnoser:
     """`ask` depends only on the seed and on what was told, so a restarted diagnoser carries on the same.
 
@@ -29,8 +34,7 @@ class Diagnoser:
     """
 
     def __init__(self, belief: Belief, seed: int = 0, guarded: bool = False, limits: Array | None = None) -> None:
-        if np.mean([part.parent for part in belief.parts]) < LEAST_KNOWN:
-            raise CouldNotTell("the model is too uncertain to show a fault; identify it with more actions first")
+        require_known(belief)
         self._belief, self._seed, self._guarded = belief, seed, guarded
         self._limits = belief.best.limits if limits is None else np.clip(belief.best.limits, *limits.T[..., None])
         self._catalogue = Catalogue(belief.best)

@@ -1,7 +1,7 @@
 """Noticing that the robot does not tilt as its model says."""
 
 import math
-from collections import deque
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,7 +29,7 @@ def _falls(table: Floats, poses: Floats, tilts: Floats, pivots: int, rests: Floa
 
 
 class Noticer:
-    def __init__(self, belief: Belief) -> None:
+    def __init__(self, belief: Belief, cycles: Any = ()) -> None:
         self.alarm, self.surprise = "", 0.0
 
     def tell(self, time: float, joints: ArrayLike, tilt: ArrayLike | None) -> None:
