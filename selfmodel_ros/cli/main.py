@@ -10,6 +10,7 @@ from selfmodel_ros.errors import FAILED, SelfModelError
 INTERRUPTED = 130
 COMMANDS = {
     "up": "run a launch file's nodes without `ros2 launch`",
+    "call": "call a running robot's service, such as start or stop, without `ros2 service`",
     "identify": "find the body of a simulated or recorded robot, action by action",
     "fit": "find the body that explains every row of a recording",
     "diagnose": "find what differs from a known body",

@@ -84,7 +84,12 @@ class RunFolder:
         """Begin a run in a new or empty folder. The settings go into run.json."""
         folder = cls(unused_path(command) if path is None else path)
         require_unused(folder.path)
-        folder.path.mkdir(parents=True, exist_ok=True)
+        try:
+            folder.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadInput(
+                f"{folder.path}: cannot be made ({error.strerror}); choose another folder"
+            ) from None
         folder._lock()
         require_unused(folder.path)  # another process may have come and gone meanwhile
         record = {
@@ -103,6 +108,8 @@ class RunFolder:
     def resume(cls, path: Path | str, command: str) -> Self:
         """Carry on with a run that the same command began."""
         folder = cls(path)
+        if not folder.has(RUN):
+            raise BadInput(f"{folder.path}: has no {RUN}, so there is nothing to resume; give a run's folder")
         if (began := folder.settings.get("command")) != command:
             raise BadInput(f"{folder.path / RUN}: `{began}` began this run, so `{command}` cannot resume it")
         folder._lock()

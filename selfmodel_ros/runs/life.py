@@ -17,7 +17,7 @@ from selfmodel_ros.physics.statics import Statics
 from selfmodel_ros.robots.fault import Halted
 from selfmodel_ros.robots.robot import Performer
 from selfmodel_ros.runs.folder import MODEL, URDF, RunFolder
-from selfmodel_ros.runs.model_file import belief_from_json, belief_to_json, is_trusted, summary
+from selfmodel_ros.runs.model_file import belief_from_json, belief_to_json, summary
 from selfmodel_ros.runs.operator import Operator
 from selfmodel_ros.runs.thinker import Approach, LocalThinker, Thinker
 from selfmodel_ros.runs.words import body_text, pose_text, verdict_text
@@ -69,10 +69,10 @@ class Life:
         limit = wanted or most_actions(len(self.approach.parts))
 
         def is_enough(belief: Belief) -> bool:
-            return belief.actions >= limit or (not wanted and is_trusted(belief))
+            return belief.actions >= limit or (not wanted and belief.sure and not belief.doubt)
 
         stored = self.stored_model()
-        if stored and is_enough(stored):
+        if stored and (is_enough(stored) or any(trial.phase != IDENTIFY for trial in self.trials)):
             return self._announce(stored)
         explorer = make_explorer(**vars(self.approach))
         belief = self._estimate()

@@ -12,6 +12,7 @@ from selfmodel_ros.errors import BadInput
 from selfmodel_ros.modeling.belief import Belief, PartBelief
 from selfmodel_ros.runs.folder import MODEL
 
+TRUSTED = 0.95  # probability
 _PLAIN = ("confidence", "sure", "actions", "fit_error", "noise", "doubt")
 
 
@@ -46,7 +47,9 @@ def belief_from_json(data: dict[str, Any]) -> Belief:
 
 
 def is_trusted(belief: Belief) -> bool:
-    return belief.sure and not belief.doubt
+    """Is this an answer? A run goes on until its estimator is sure, but one cut short may be near enough."""
+    wiring = (min(part.direction, part.axis) for part in belief.parts)
+    return not belief.doubt and (belief.sure or min(belief.confidence, *wiring) >= TRUSTED)
 
 
 def certain_of(body: Body) -> Belief:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from selfmodel_ros.body.model import FACES
 from selfmodel_ros.body.trial import Trial
-from selfmodel_ros.gait.cycle import Gait
 from selfmodel_ros.modeling.belief import Belief
+from selfmodel_ros.runs.model_file import TRUSTED, is_trusted
 
 UNSURE = 0.95  # a part below this probability is marked
 
@@ -27,11 +27,6 @@ def trial_text(number: int, trial: Trial) -> str:
     return f"action {number:2d}  {pose_text(trial.command)}  {result}"
 
 
-def speed_text(gait: Gait) -> str:
-    turning = gait.direction.startswith("turn")
-    return f"{math.degrees(gait.speed):.0f}°/s" if turning else f"{100 * gait.speed:.1f} cm/s"
-
-
 def progress_text(belief: Belief) -> str:
     settled = sum(part.face >= UNSURE for part in belief.parts)
     return f"{settled}/{len(belief.parts)} parts placed, confidence {percent(belief.confidence)}"
@@ -44,7 +39,10 @@ def verdict_text(belief: Belief) -> str:
     )
     if belief.doubt:
         return f"Could not tell {figures} {belief.doubt[0].upper()}{belief.doubt[1:].rstrip('.')}."
-    return f"Sure {figures}" if belief.sure else f"Could not tell {figures} The body above is the best guess."
+    if is_trusted(belief):
+        return f"Sure {figures}"
+    open_question = "The body" if belief.confidence < TRUSTED else "Each joint's direction and axis"
+    return f"Could not tell {figures} {open_question} is only the best guess; more actions may settle it."
 
 
 def body_text(belief: Belief) -> str:
@@ -57,7 +55,9 @@ def body_text(belief: Belief) -> str:
         part, (x, y) = belief.parts[number - 1], centers[number - 1]
         lines.append(
             f"{label:{width}}  {FACES[body.faces[number - 1]]:7}  {x:z5.1f} {y:z5.1f}"
-            f" ±{100 * part.spread:4.1f}   {percent(part.parent):>6} {percent(part.face):>6}{'  ?' * (part.face < UNSURE)}"
+            f" ±{100 * part.spread:4.1f}   {percent(part.parent):>6} {percent(part.face):>6}"
+            + "  ?"
+            * (part.face < UNSURE)
         )
     return "\n".join([*lines, f"parents: {body.parents}"])
 
