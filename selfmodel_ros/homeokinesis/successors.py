@@ -70,18 +70,20 @@ def learn_sox(unit: Unit, work: Array) -> None:
         for j in range(count):
             unit.slope[m, j] = brake * unit.seen[last, j] - push * v[j]
         unit.slope[m, count] = brake
-    unit.mean_error += unit.forgetting * (unit.error - unit.mean_error)
-    descend(unit, 1 / (unit.mean_error + TINY) if unit.relative else 1.0)
+    descend(unit)
 
 
 @inner
-def learn_dep(unit: Unit, gain: float, bias_rate: float, cyclic: float) -> None:
+def learn_dep(unit: Unit, gain: float, bias_rate: float, cyclic: bool) -> None:
     """Differential extrinsic plasticity (Der and Martius, 2015), where motor m moves sensor m. With
     δ(t) = x(t) − x(t − 1) and d the unit's horizon:
 
         W ← W + ρ (δ(t) δ(t − d)ᵀ − W),  K = W with each row's joint weights scaled to the length `gain`
 
     It descends nothing: it strengthens whatever the body has just done. h pushes against a held pose.
+
+    Joints that only go to and fro together undo each stroke. So `cyclic` keeps just the antisymmetric part
+    of the product, which is the area that two sensors sweep out, and adds I to K: the pose then turns.
     """
     if unit.time < unit.horizon + 2:
         return
@@ -101,5 +103,6 @@ def learn_dep(unit: Unit, gain: float, bias_rate: float, cyclic: float) -> None:
         scale = gain / (math.sqrt(length) + TINY)
         for j in range(count):
             unit.K[m, j] = scale * unit.W[m, j]
-        unit.K[m, m] += cyclic
+        if cyclic:
+            unit.K[m, m] = 1.0
         unit.K[m, count] = BIAS_DECAY * unit.K[m, count] - clip(bias_rate * unit.sent[last, m], BIAS_STEP)

@@ -154,7 +154,7 @@ def learn(unit: Unit) -> None:
         return
     _find_miss(unit)
     _find_slope(unit)
-    descend(unit, 1 / (unit.mean_error + TINY) if unit.relative else 1.0)
+    descend(unit)
     size = 1.0  # dividing by 1 + ‖φ‖² keeps the step stable however large the sensors grow
     for t in range(unit.terms):
         size += unit.features[t] * unit.features[t]
@@ -164,8 +164,10 @@ def learn(unit: Unit) -> None:
 
 
 @inner
-def descend(unit: Unit, scale: float) -> None:
-    """Move K against `slope`."""
+def descend(unit: Unit) -> None:
+    """Move K against `slope`, which belongs to the latest `error`."""
+    unit.mean_error += unit.forgetting * (unit.error - unit.mean_error)
+    scale = 1 / (unit.mean_error + TINY) if unit.relative else 1.0
     for m in range(unit.motors):
         for j in range(unit.sensors + 1):
             step = unit.controller_rate * scale * unit.plastic[m, j] * unit.slope[m, j]
@@ -187,7 +189,6 @@ def _find_miss(unit: Unit) -> None:
             miss += unit.W[i, t] * unit.features[t]
         unit.miss[i] = miss
         unit.error += miss * miss / 2
-    unit.mean_error += unit.forgetting * (unit.error - unit.mean_error)
 
 
 @inner
