@@ -67,7 +67,11 @@ RUN = (
     Argument("confirm", False, "wait for `start` before each action"),
     Argument("exit_when_done", False, "end with the run; the exit code tells how it went"),
 )
-EXPLORATION = (MODE, ROBOT, PARTS, CONFIG, *RUN)
+HARM = (  # `exploration` only notes these, so that a resumed launch simulates the same robot
+    Argument("lose", 0, "the part that `lose_leg` removes; 0 for the first outermost one"),
+    Argument("damage", "", "PART:KIND[:AMOUNT] that the robot has from the start; several with commas"),
+)
+EXPLORATION = (MODE, ROBOT, PARTS, CONFIG, *HARM, *RUN)
 _VIEWS = (
     Argument("namespace", "", "of all nodes, topics and services but /diagnostics"),
     Argument("rviz", False, "open RViz on the best models"),
@@ -87,8 +91,7 @@ LAUNCHES = {
         Argument(
             "speed", 1.0, "the most, as a multiple of real time; 0, as with exit_when_done, for no limit"
         ),
-        Argument("lose", 0, "the part that `lose_leg` removes; 0 for the first outermost one"),
-        Argument("damage", "", "PART:KIND[:AMOUNT] that the robot has from the start; several with commas"),
+        *HARM,
         replace(AUTOSTART, default=True),
         Argument("timeout", 600.0, "seconds after which exit_when_done fails; 0 for never"),
         *_WHOLE,

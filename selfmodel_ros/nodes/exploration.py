@@ -37,6 +37,7 @@ class Exploration(WorkerNode):
             for argument in EXPLORATION
         }
         self._request = RunRequest(self.given)
+        self._folder = self._request.open_folder() if self._request.resumes else None
         self._velocity: CommandedVelocity | None = None
         self._steered = threading.Event()
         self.robot, self.thinker = TopicRobot(self), TopicThinker(self)
@@ -58,7 +59,7 @@ class Exploration(WorkerNode):
             raise BadInput(f"the driver has {joints} joints, but there are {parts} parts; give its own")
         if not (self._request.has_model or self.given["confirm"]):
             self.gate.permit("begin")  # before any thinking, so that the operator is not kept waiting
-        folder = self._request.open_folder()
+        folder = self._folder or self._request.open_folder()  # a robot that is never started leaves none
         self.say(
             f"The run is in {folder.path}; to carry on after an interruption, give resume:={folder.path}"
         )
@@ -66,21 +67,26 @@ class Exploration(WorkerNode):
         life = Life(folder, self.gate, self.thinker)
         belief = life.adopt(self._request.known) if self._request.known else life.identify(self.robot)
         try:
-            if is_trusted(belief):
-                self._live(life, belief)
+            could_tell = is_trusted(belief) and self._live(life, belief)
         finally:
             if not self.closing.is_set():
                 self.gate.rest()
                 self._report(folder)
-        self.gate.doing("finished" if is_trusted(belief) else "could not tell")
+        self.gate.doing("finished" if could_tell else "could not tell")
         if self.given["exit_when_done"]:
-            return DONE if is_trusted(belief) else COULD_NOT_TELL
+            return DONE if could_tell else COULD_NOT_TELL
         self.say("Finished. The topics stay up until Ctrl-C.")
         return None
 
-    def _live(self, life: Life, belief: Belief) -> None:
-        """What the robot does once it knows its body. Each mode imports only what it needs."""
+    def _live(self, life: Life, belief: Belief) -> bool:
+        """What the robot does once it knows its body; False if a diagnosis could not tell."""
         given = self.given
+        if given["mode"] == "diagnose":
+            from selfmodel_ros.runs.diagnosis import diagnose_run
+
+            found = diagnose_run(life, self.robot)
+            self.thinker.show(found.belief, life.trials)
+            return found.sure
         if given["mode"] == "play":
             from selfmodel_ros.runs.play import play_in_run
 
@@ -97,10 +103,9 @@ class Exploration(WorkerNode):
             from selfmodel_ros.runs.recovery import Recovery
 
             recovery = Recovery(life, self.robot, belief, given["effort"])
-            if given["mode"] == "diagnose":
-                recovery.diagnose()
-            elif self._stage is None or self._tell_story(recovery, self._stage):
+            if self._stage is None or self._tell_story(recovery, self._stage):
                 self._walk(recovery)
+        return True
 
     def _tell_story(self, recovery: "Recovery", stage: SimStage) -> bool:
         """True if somebody then wants the robot to walk on."""

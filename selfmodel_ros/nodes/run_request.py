@@ -20,67 +20,81 @@ from selfmodel_ros.runs.model_file import is_trusted, load_belief, model_path
 
 COMMAND = "exploration"
 FIXED = ("method", "physics", "seed")  # for the whole of a run
+REMEMBERED = ("mode", "effort", "rule", "seconds", "confirm", "lose", "damage")  # a resume may change these
 
 
 class RunRequest:
-    """Making one finds whatever is wrong with the parameters, while there is no folder yet."""
+    """Making one finds whatever is wrong with the parameters, and writes nothing."""
 
     def __init__(self, given: Mapping[str, Any]) -> None:
         self._given, self.physical = given, bool(given["config"])
         self._calibration = None
-        parts = None
-        if self.physical:
-            if given["mode"] == "story":
-                raise BadInput("mode:=story harms a simulated robot; give a physical one mode:=walk")
-            config = load_config(given["config"])
-            parts, self._calibration = config.parts, config.calibration
-        elif given["parts"]:
-            parts = load_parts(given["parts"])
-        elif given["robot"]:
-            parts = load_body(given["robot"]).part_set()
-        if given["mode"] == "play":
-            check_duration(given["seconds"], self.physical)
+        self._check_mode()
         # With the same `out` and `resume`, one command line begins a run and carries on after a restart.
         either_way = bool(given["out"]) and Path(given["out"]) == Path(given["resume"])
         if given["resume"] and not either_way and (given["out"] or given["model"]):
             raise BadInput("resume:= carries on in the run's own folder; leave out out:= and model:=")
         self.is_restart = either_way and RunFolder(given["out"]).has(RUN)
-        self._folder = (
-            self._resume(parts) if self.is_restart or (given["resume"] and not either_way) else None
-        )
-        if self._folder is not None:
-            parts = self._folder.parts
-        elif parts is None:
-            raise BadInput("the parts are unknown; give config:=FILE, or for a simulator parts:=NAME_OR_FILE")
+        self.resumes = self.is_restart if either_way else bool(given["resume"])
+
+        parts, model = self._load_parts(), given["model"]
+        self.has_model = bool(model)
+        self.known: Belief | None = None
+        if self.resumes:
+            run = RunFolder.of(given["resume"], COMMAND)
+            self._check_resume(run, parts)
+            parts, model = run.parts, run.settings["model"]
+            self.has_model = bool(model) or run.has(MODEL)
+            if model and run.has(MODEL):
+                self.known = load_belief(run.path)
         elif given["out"]:
             require_unused(Path(given["out"]))
+        if parts is None:
+            raise BadInput("the parts are unknown; give config:=FILE, or for a simulator parts:=NAME_OR_FILE")
         self.parts: PartSet = parts
-        model = self._folder.settings["model"] if self._folder else given["model"]
-        if given["mode"] == "diagnose" and not (model or self._folder):
-            raise BadInput("mode:=diagnose compares the robot with a known body; give it as model:=M")
-        self.known = self._load_known(model) if model else None
-
-    @property
-    def has_model(self) -> bool:
-        return self.known is not None or (self._folder is not None and self._folder.has(MODEL))
+        if model:
+            self.known = self.known or self._load_known(model)
+        elif given["mode"] == "diagnose":
+            raise BadInput("mode:=diagnose compares the robot with a known body; begin a run with model:=M")
 
     def open_folder(self) -> RunFolder:
         given = self._given
-        return self._folder or RunFolder.create(
+        if self.resumes:
+            folder = RunFolder.resume(given["resume"], COMMAND)
+            folder.extend(given["actions"] or None)
+            return folder
+        return RunFolder.create(
             given["out"] or None,
             COMMAND,
             self.parts,
-            **{name: given[name] for name in FIXED},
+            **{name: given[name] for name in (*FIXED, *REMEMBERED)},
             **{name: in_full(given[name] or None) for name in ("robot", "model")},
             actions=given["actions"] or None,
             guarded=self.physical,
             calibration=self._calibration,
         )
 
-    def _resume(self, parts: PartSet | None) -> RunFolder:
+    def _check_mode(self) -> None:
         given = self._given
-        folder = RunFolder.resume(given["resume"], COMMAND)
-        stored, where = folder.settings, folder.path / RUN
+        if self.physical and given["mode"] == "story":
+            raise BadInput("mode:=story harms a simulated robot; give a physical one mode:=walk")
+        if given["mode"] == "play":
+            check_duration(given["seconds"], self.physical)
+        if not given["effort"]:
+            raise BadInput("effort:=0 leaves no time for the gait search; give a number above 0")
+
+    def _load_parts(self) -> PartSet | None:
+        given = self._given
+        if self.physical:
+            config = load_config(given["config"])
+            self._calibration = config.calibration
+            return config.parts
+        if given["parts"]:
+            return load_parts(given["parts"])
+        return load_body(given["robot"]).part_set() if given["robot"] else None
+
+    def _check_resume(self, run: RunFolder, parts: PartSet | None) -> None:
+        given, stored, where = self._given, run.settings, run.path / RUN
         for name, default in ((each.name, each.default) for each in EXPLORATION if each.name in FIXED):
             if given[name] not in (default, stored[name]):
                 raise BadInput(
@@ -88,11 +102,10 @@ class RunRequest:
                 )
         if stored["guarded"] != self.physical:
             raise BadInput(f"{where}: a simulated and a physical robot cannot share a run; begin a new one")
-        if stored["calibration"] != self._calibration or (parts is not None and parts != folder.parts):
-            fix = f"give model:={folder.path} instead" if folder.has(MODEL) else "begin a new run"
+        stated = self.physical or given["parts"]
+        if stored["calibration"] != self._calibration or (stated and parts != run.parts):
+            fix = f"give model:={run.path} instead" if run.has(MODEL) else "begin a new run"
             raise BadInput(f"{where}: the robot's parts or calibration have changed since; {fix}")
-        folder.extend(given["actions"] or None)
-        return folder
 
     def _load_known(self, model: str) -> Belief:
         """The model in terms of today's commands, and within the limits of today's servos."""

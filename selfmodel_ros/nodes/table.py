@@ -16,7 +16,9 @@ from selfmodel_ros.body.catalog import load_body
 from selfmodel_ros.body.damage import damaged
 from selfmodel_ros.errors import BadInput
 from selfmodel_ros.nodes.arguments import AUTOSTART, EXPLORATION, parse_arguments
-from selfmodel_ros.runs.folder import RUN, RunFolder, require_unused, unused_path
+from selfmodel_ros.nodes.run_request import REMEMBERED, RunRequest
+from selfmodel_ros.robots.config import default_config_path
+from selfmodel_ros.runs.folder import RUN, RunFolder, in_full, unused_path
 from selfmodel_ros.runs.story import usual_loss
 from selfmodel_ros.share import share_folder
 
@@ -66,7 +68,14 @@ class Graph:
             self._choose_folder(given)
             self.processes += self._simulator(given) if launch == "sim" else self._hardware()
             names = [each.name for each in (*EXPLORATION, AUTOSTART) if each.name in values]
-            self.processes.append(Process(LAST_WORD, {name: values[name] for name in names}))
+            parameters = {name: values[name] for name in names}
+            request = RunRequest({each.name: each.default for each in EXPLORATION} | parameters)
+            if launch == "sim" and len(request.parts) != len(self._truth):
+                raise BadInput(
+                    f"{values['parts']}: has {len(request.parts)} parts, but {values['robot']} has"
+                    f" {len(self._truth)}; give its own"
+                )
+            self.processes.append(Process(LAST_WORD, parameters))
         if values.get("estimation", True):
             self.processes.append(Process("estimation"))
         self.processes += self._viewers()
@@ -117,18 +126,12 @@ class Graph:
                 values[name] = str(Path(values[name]).expanduser())
         if values["resume"] and RunFolder(values["resume"]).has(RUN):
             stored = RunFolder(values["resume"]).settings
-            values.update(
-                {name: stored[name] for name in ("seed", "robot") if stored.get(name) and name not in given}
-            )
-            if (
-                self._launch == "sim"
-                and stored.get("robot")
-                and load_body(stored["robot"]) != load_body(values["robot"])
-            ):
+            restored = ({"seed", "robot", *REMEMBERED} & values.keys()) - given.keys()
+            values.update({name: stored[name] for name in restored if stored.get(name) is not None})
+            if "robot" in given and stored.get("robot") not in (None, in_full(values["robot"])):
                 raise BadInput(f"{values['resume']}: the run's robot is {stored['robot']}; leave out robot:=")
         elif not values["resume"]:
             values["out"] = values["out"] or str(unused_path(self._launch))
-            require_unused(Path(values["out"]))
         self._folder = values["resume"] or values["out"]
 
     def _simulator(self, given: Mapping[str, str]) -> list[Process]:
@@ -142,11 +145,8 @@ class Graph:
         return [Process("sim_driver", parameters), Process("imu")]
 
     def _hardware(self) -> list[Process]:
-        from selfmodel_ros.robots.config import default_config_path, load_config
-
         values = self._values
         config = values["config"] = values["config"] or str(default_config_path())
-        load_config(config)
         return [
             Process("motor_driver", {"config": config, "port": values["port"]}),
             Process("imu", {"config": config}),

@@ -26,7 +26,7 @@ class WorkerNode(ShellNode):
 
     def close(self) -> None:
         self.closing.set()
-        self.worker.join(1.0)  # it may be deep in a kernel, and every file is whole at any moment
+        self.worker.join(0.5)  # it may be deep in a kernel, and every file is whole at any moment
 
     def _work_and_finish(self) -> None:
         try:

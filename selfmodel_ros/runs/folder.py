@@ -105,13 +105,18 @@ class RunFolder:
         return folder
 
     @classmethod
-    def resume(cls, path: Path | str, command: str) -> Self:
-        """Carry on with a run that the same command began."""
+    def of(cls, path: Path | str, command: str) -> Self:
+        """Read a run that this command began, and so could resume."""
         folder = cls(path)
         if not folder.has(RUN):
             raise BadInput(f"{folder.path}: has no {RUN}, so there is nothing to resume; give a run's folder")
         if (began := folder.settings.get("command")) != command:
             raise BadInput(f"{folder.path / RUN}: `{began}` began this run, so `{command}` cannot resume it")
+        return folder
+
+    @classmethod
+    def resume(cls, path: Path | str, command: str) -> Self:
+        folder = cls.of(path, command)
         folder._lock()
         return folder
 
@@ -142,7 +147,9 @@ class RunFolder:
             raise BadInput(
                 f"{self.path / TRIALS}: already has {len(trials)} actions; ask for at least as many"
             )
-        if settings["command"] != "fit" and any(trial.phase != Trial.phase for trial in trials):
+        if settings["command"] not in ("fit", "diagnose") and any(
+            trial.phase != Trial.phase for trial in trials
+        ):
             raise BadInput(
                 f"{self.path / TRIALS}: the robot has changed since it was identified; begin a new run"
             )

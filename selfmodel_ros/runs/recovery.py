@@ -37,6 +37,7 @@ class Recovery:
         self.life, self.robot, self.belief = life, robot, belief
         self._folder, self._operator = life.folder, life.operator
         self._effort = effort
+        self._noticer: Noticer | None = None  # it lasts as long as the gaits do
         self._identified = body_hash(belief.best)
         self._explained = belief.actions  # the rows of the log that `belief` accounts for
         if self._folder.has(STATE):
@@ -59,6 +60,7 @@ class Recovery:
         if self._folder.has(name) and wanted.items() <= (stored := self._folder.read_json(name)).items():
             gaits = gaits_from_json(stored)
         else:
+            self._noticer = None
             self._operator.doing("rehearsing gaits")
             self._operator.say(f"Rehearsing on the model: {', '.join(directions)}")
             gaits = self.life.thinker.rehearse(self.belief, directions=list(directions), effort=self._effort)
@@ -73,7 +75,9 @@ class Recovery:
 
     def walk(self, gaits: Sequence[Gait], velocity: Callable[[], Vector], until: Callable[[], bool]) -> str:
         """Follow the velocity. Returns what was noticed, or nothing if `until` came first."""
-        noticer = Noticer(self.belief)
+        if self._noticer is None:
+            self._noticer = Noticer(self.belief, [gait.poses for gait in gaits], self.robot.physical)
+        noticer = self._noticer
         self._operator.permit("walk with the new gait" if self.is_changed else "walk")
         self._operator.watching(noticer)
         alarmed = watch(self.robot, noticer)
@@ -120,5 +124,9 @@ class Recovery:
             raise CouldNotTell(f"{found.text} Check the robot, or identify it afresh")
         self.belief, self._explained = found.belief, len(life.trials)
         self._folder.write_json(STATE, {"explained": self._explained})
+        if self._noticer and not found.findings:
+            self._noticer.excuse()
+        else:
+            self._noticer = None
         self._operator.alarmed("")
         self._operator.conclude(f"{found.text} The updated URDF is {self._folder.path / DIAGNOSED_URDF}")

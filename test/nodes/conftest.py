@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -15,9 +16,7 @@ import pytest
 
 from selfmodel_ros.nodes.table import Process
 
-PATIENCE = (
-    300  # s; only a failing test waits this long, but a passing one may have to compile on a busy machine
-)
+PATIENCE = 300  # s; a passing test may have to compile on a busy machine
 
 
 class Child(subprocess.Popen):
@@ -29,6 +28,12 @@ class Child(subprocess.Popen):
     @property
     def log(self):
         return self._log_path.read_text(encoding="utf-8")
+
+    def nodes(self):
+        """The process id of each node that this launch has started."""
+        children = Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split()
+        lines = {int(child): Path(f"/proc/{child}/cmdline").read_text() for child in children}
+        return {name: child for child, line in lines.items() for name in re.findall(r"nodes\.(\w+)", line)}
 
     def finish(self, signal_number=None):
         """The exit code, after sending the signal if one is given."""
@@ -145,7 +150,7 @@ class Graph:
 @pytest.fixture
 def graph(tmp_path):
     pytest.importorskip("rclpy", reason="ROS 2's rclpy is not installed")
-    for domain in range(70, 102):  # above 101, DDS would use the kernel's ephemeral ports
+    for domain in range(42, 60):
         with Path(tempfile.gettempdir(), f"selfmodel-test-domain-{os.getuid()}-{domain}").open("w") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
