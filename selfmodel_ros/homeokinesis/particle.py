@@ -59,7 +59,9 @@ def _simulate(design: Design, kappa_0: float, rng: np.random.Generator, count: i
 
 
 @kernel
-def _wander(units: Units, decay: float, gain: float, kicks: Array, restart: bool, x: Array, log: Array) -> None:
+def _wander(
+    units: Units, decay: float, gain: float, kicks: Array, restart: bool, x: Array, log: Array
+) -> None:
     unit = units[0]
     for row in range(len(kicks)):
         for step in range(SUBSTEPS + 1):

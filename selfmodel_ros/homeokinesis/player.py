@@ -1,5 +1,6 @@
 """One unit in charge of a legged robot: sensors in, motor values out, and a step of learning between."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -29,7 +30,8 @@ DESIGNS = {
     "sox": replace(_BASE, controller_rate=0.02, relative=True),
     "1999": replace(_BASE, controller_rate=0.1, predictor_rate=0.2),
 }
-GAINS = {"cyclic": 0.5, "dep": 1.5}  # a cyclic pose turns by about arctan(gain) in a step
+DEP_GAIN = 1.5
+TURN = 0.6  # the tangent of the angle by which a cyclic pose turns in a step, before tanh flattens it
 BIAS_RATE = 0.1
 NOISE = 0.02  # added to each sensor, since exact rest is a fixed point of every rule
 DIVERGED = 1e3  # sensors and motors stay near 1, so no sound weight comes near this
@@ -48,7 +50,9 @@ class Player:
         self.units.K[0, :joints, :joints] = self.units.P[0, :joints, :joints] = np.eye(joints)
         self.units.Q[0, :joints] *= 0.05
         self._plain = self.units.view(np.ndarray)  # Numba takes far longer to recognise a recarray
-        self._code, self._gain = RULES.index(self.rule), GAINS.get(self.rule, 0.0)
+        self._code = RULES.index(self.rule)
+        # An antisymmetric K of rank 2 with rows of length g has the eigenvalues ±i g √(n/2).
+        self._gain = TURN / math.sqrt(joints / 2) if self.rule == "cyclic" else DEP_GAIN
         self._joints, self._work = joints, np.empty(WORK_SHAPE)
         self._rng = np.random.default_rng([seed, 1999])
 

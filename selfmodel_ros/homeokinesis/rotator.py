@@ -87,7 +87,9 @@ def live(
 
 
 @kernel
-def _live(units: Units, kicks: Array, lots: Array, angle_0: float, speed_0: float, x: Array, log: Array) -> None:
+def _live(
+    units: Units, kicks: Array, lots: Array, angle_0: float, speed_0: float, x: Array, log: Array
+) -> None:
     for episode in range(len(kicks)):
         angle, speed, driver, held = angle_0, speed_0, 0, 0
         for k in range(len(units)):

@@ -51,7 +51,9 @@ class Design:
     largest_step: float = math.inf  # of a controller weight
     largest_weight: float = math.inf
     forgetting: float = 0.1  # the weight of the newest step in the running means
-    fitted: bool = False  # take the predictor to follow any change of K at once, as the paper's section 2 does
+    fitted: bool = (
+        False  # take the predictor to follow any change of K at once, as the paper's section 2 does
+    )
     motors_known: bool = False  # P is given, so the response learns only how the sensors move each other
     relative: bool = False  # the controller descends ln E, so its pace does not depend on the noise's size
 

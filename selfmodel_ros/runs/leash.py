@@ -5,21 +5,23 @@ import math
 import numpy as np
 
 from selfmodel_ros.body.parts import Array
-from selfmodel_ros.body.tilt import up_from_tilt
+from selfmodel_ros.body.tilt import rotation_from_rpy, up_from_tilt
 from selfmodel_ros.errors import BadInput
 from selfmodel_ros.gait.genes import driven_joints
 from selfmodel_ros.modeling.belief import Belief
-from selfmodel_ros.physics.forecast import ACCEPTED_RISK, SAFE_LEAN, SAFE_LURCH, forecast
+from selfmodel_ros.physics.forecast import ACCEPTED_RISK, SAFE_LEAN, forecast
+from selfmodel_ros.physics.onward import onward_lean
 from selfmodel_ros.physics.table import pack_all
 from selfmodel_ros.physics.walker import without_limp_parts
 from selfmodel_ros.robots.robot import Robot
 
 SWING = math.radians(45)  # either side of flat
 STRIDE = math.radians(18)  # the most that a joint needs to go in one step; slow servos get longer steps
-SHORTEST_STEP = 0.1  # s
+SHORTEST_STEP = 0.14  # s; quicker legs throw the trunk about, which statics cannot foresee
 SPEED_SHARE = 0.95  # so that the driver never falls behind, which would cut corners
-LOOKS = np.linspace(0, 1, 5)[:, None]  # along each line
-RETREATS = (1.0, 0.8, 0.5, 0.0)  # shares of a wanted pose, tried in turn
+LOOKS = np.linspace(0.25, 1, 4)[:, None]  # along each line
+RETREATS = np.array([[1.0], [0.8], [0.6], [0.3], [0.0]])  # shares of a wanted pose, tried in turn
+MOMENTUM = 0.15  # s for which a rocking trunk is taken to keep its rate
 
 
 class Leash:
@@ -41,6 +43,8 @@ class Leash:
         self.seconds = robot.period * math.ceil(seconds / robot.period - 1e-6)  # of one step
         self._stride = speeds * self.seconds
         self._bodies = pack_all([without_limp_parts(body) for body in belief.guard or belief.ensemble])
+        self._sensor, self._tilt_gain = rotation_from_rpy(belief.best.imu_rotation), belief.best.tilt_gain
+        self._tilt: Array | None = None
         self.pose = self.rest
         self.held_back = 0  # steps at which the forecast refused the wanted pose
 
@@ -50,23 +54,34 @@ class Leash:
     def as_motors(self, poses: Array) -> Array:
         return (poses[..., self.joints] - self._middle) / self._half
 
-    def follow(self, motors: Array) -> Array:
+    def follow(self, motors: Array, tilt: Array) -> Array:
         """The next pose: towards the wanted one if that is safe, else nearer to flat, else where it is."""
         wanted = self.rest.copy()
         wanted[self.joints] = self._middle + self._half * np.clip(motors, -1, 1)
-        for share in RETREATS:
-            change = self.rest + share * (wanted - self.rest) - self.pose
-            pose = self.pose + np.clip(change, -self._stride, self._stride)
-            if is_safe := self.allows(pose):
-                self.pose = pose
-            self.held_back += share == 1 and not is_safe
-            if is_safe:
-                break
+        changes = self.rest + RETREATS * (wanted - self.rest) - self.pose
+        poses = np.vstack([self.pose + np.clip(changes, -self._stride, self._stride), self.pose])
+        # A body that has begun to topple is past saving; it then gets the pose with which it leans least.
+        danger = np.maximum(self._leans(poses, tilt), SAFE_LEAN)
+        order = np.argsort(danger.round(2), kind="stable")
+        chosen = next(at for at in order if at == len(RETREATS) or self._allows(poses[at]))
+        self.held_back += int(chosen > 0)
+        self.pose = poses[chosen]
         return self.pose
 
-    def allows(self, pose: Array) -> bool:
-        """Whether the line to a pose is harmless, and the way back to flat from anywhere along it."""
+    def restart(self) -> None:
+        """The robot has been brought to `rest`."""
+        self.pose, self._tilt = self.rest, None
+
+    def _leans(self, poses: Array, tilt: Array) -> Array:
+        """For each pose, the lean that few of the bodies pass: from this tilt, or where its swing carries it."""
+        swing = 0.0 if self._tilt is None else (tilt - self._tilt) * MOMENTUM / self.seconds
+        self._tilt = tilt
+        downs = -up_from_tilt(np.array([tilt, tilt + swing]) / self._tilt_gain) @ self._sensor.T
+        leans = onward_lean(self._bodies, self.pose, np.tile(poses, (2, 1)), downs.repeat(len(poses), axis=0))
+        worst = np.sort(leans.reshape(-1, 2, len(poses)).max(axis=1), axis=0)
+        return worst[-1 - int(ACCEPTED_RISK * len(worst))]
+
+    def _allows(self, pose: Array) -> bool:
+        """Whether every part of the line to a pose passes the check that any other action has to."""
         ahead = forecast(self._bodies, self.pose + LOOKS * (pose - self.pose))
-        up = up_from_tilt(ahead.tilt)
-        falls = (up[:, 1:] * up[:, :-1]).sum(axis=-1) < math.cos(SAFE_LURCH)
-        return bool((ahead.harmful[:, 1:] | falls).any(axis=1).mean() <= ACCEPTED_RISK)
+        return bool(ahead.harmful.any(axis=1).mean() <= ACCEPTED_RISK)

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -73,10 +74,11 @@ class Play:
                     raise Halted(reading.fault)
                 robot.recover()
                 robot.move(leash.rest)
-                leash.pose = leash.rest
+                leash.restart()
                 continue
             assert reading.tilt is not None
-            pose = leash.follow(self.policy.step(leash.sensors(reading.joints, reading.tilt)))
+            motors = self.policy.step(leash.sensors(reading.joints, reading.tilt))
+            pose = leash.follow(motors, reading.tilt)
             robot.send([leash.seconds], [pose])
             time, error = reading.time - start, self.policy.error
             self.rows.append(np.concatenate([[time], pose, reading.joints, reading.tilt, [error]]))
@@ -105,9 +107,8 @@ class Play:
         return self._table[:, 1 : 1 + len(self.leash.rest)]
 
     @property
-    def angles(self) -> Array:
-        """As measured, of the driven joints."""
-        return self._table[:, 1 + len(self.leash.rest) : -3][:, self.leash.joints]
+    def measured(self) -> Array:
+        return self._table[:, 1 + len(self.leash.rest) : -3]
 
     @property
     def errors(self) -> Array:
@@ -119,7 +120,7 @@ class Play:
 
     def summary(self) -> dict[str, Any]:
         """Amplitude and speed are root mean squares over the joints, in rad and rad/s."""
-        angles, count = self.angles, len(self.rows)
+        angles, count = self.measured[:, self.leash.joints], len(self.rows)
         if count < 2:
             angles = np.zeros((2, 1))
         windows = np.array_split(angles, max(count // WINDOW, 1))
@@ -143,8 +144,7 @@ class Play:
 def new_play(robot: Robot, belief: Belief, rule: str = "", seed: int = 0) -> Play:
     leash = Leash(robot, belief)
     # Compiling takes seconds, which must not pass while the robot is on its legs.
-    Player(1).step(np.zeros(3))
-    leash.allows(leash.rest)
+    copy(leash).follow(Player(len(leash.joints)).step(np.zeros(len(leash.joints) + 2)), np.zeros(2))
     return Play(robot, leash, Player(len(leash.joints), rule, seed))
 
 
