@@ -3,6 +3,7 @@
 python benchmarks/paper.py study      the paper's 150 trials, robot and figures included
 python benchmarks/paper.py thinking   one trial of variant iii on each back end; PyBullet's is extrapolated
 python benchmarks/paper.py default    the default method beside variant iii
+python benchmarks/paper.py reasons    whether the legs' width or Eq. 3's unit explains the failed claims
 """
 
 import argparse
@@ -13,21 +14,29 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 from selfmodel_ros.body.catalog import load_body
+from selfmodel_ros.modeling.paper import explorer as testing_phase
 from selfmodel_ros.modeling.paper.climber import GENERATIONS, MODELS
 from selfmodel_ros.modeling.paper.estimator import PaperEstimator
 from selfmodel_ros.modeling.paper.explorer import PaperExplorer
 from selfmodel_ros.modeling.paper.genotype import mutants_of
 from selfmodel_ros.modeling.paper.prediction import model_backend
 from selfmodel_ros.modeling.paper.variants import CYCLES, VARIANTS
-from selfmodel_ros.robots.simulated import simulated_robot
+from selfmodel_ros.studies.paper.claims import ERROR, LATE
+from selfmodel_ros.studies.paper.plan import Plan
+from selfmodel_ros.studies.paper.results import Results, action_kinds
+from selfmodel_ros.studies.paper.target import TargetRobot
+from selfmodel_ros.studies.paper.trial import run_trial
 from selfmodel_ros.studies.statistics import bootstrap, mean_of
 
 SEED = 1000
+BLADE = 0.004  # m; the width of upper legs that the body has to balance on
 SAMPLED_CYCLES = (1, 8, 16)
 
 
@@ -54,15 +63,15 @@ def timed_trial(physics):
         role(body.part_set(), "iii", SEED, physics) for role in (PaperEstimator, PaperExplorer)
     )
     log, beliefs, seconds = [], [estimator.update([])], 0.0
-    with simulated_robot(body, SEED) as robot:
-        for _ in range(CYCLES):
-            seconds -= time.process_time()
-            command = explorer.choose(beliefs[-1], log)
-            seconds += time.process_time()
-            log.append(robot.perform(command))
-            seconds -= time.process_time()
-            beliefs.append(estimator.update(log))
-            seconds += time.process_time()
+    robot = TargetRobot(body, SEED)
+    for _ in range(CYCLES):
+        seconds -= time.process_time()
+        command = explorer.choose(beliefs[-1], log)
+        seconds += time.process_time()
+        log.append(robot.perform(command))
+        seconds -= time.process_time()
+        beliefs.append(estimator.update(log))
+        seconds += time.process_time()
     return seconds, log, beliefs
 
 
@@ -121,10 +130,35 @@ def default(args, folder):
         print(f"ratio of the {name} errors after {CYCLES} actions: {ratio.text()}; target 10")
 
 
+def reasons(args, folder):
+    starfish = load_body("starfish")
+    blades = tuple(replace(part, size=(part.size[0], BLADE, part.size[2])) for part in starfish.parts[:4])
+    narrow = replace(starfish, parts=blades + starfish.parts[4:])
+    in_degrees = testing_phase.unreliability
+    print("body      variant  unit     balancing actions taken, %  error from cycle 14, cm")
+    for name, body, method, unit in (
+        ("starfish", starfish, "iii", "radians"),
+        ("narrow", narrow, "ii", "degrees"),
+        ("narrow", narrow, "iii", "degrees"),
+        ("narrow", narrow, "iii", "radians"),
+    ):
+        # On so narrow a base, only a robot without errors stays upright as the paper's does.
+        plan = Plan(body, body.part_set(), (method,), seed=SEED, ideal=body is narrow)
+        weight = np.degrees(1) if unit == "radians" else 1  # Eq. 3 in radians, divided by (π/180)²
+        with mock.patch.object(
+            testing_phase, "unreliability", lambda *tilts, w=weight: w * in_degrees(*tilts)
+        ):
+            records = [run_trial((plan, method, number + 1)) for number in range(plan.trials)]
+        results = Results(plan, {method: records})
+        taken = bootstrap(np.mean, 100 * results.chose(method, action_kinds(body)["balancing"]).mean(axis=1))
+        error = mean_of(results.values(method, ERROR)[:, LATE].mean(axis=1))
+        print(f"{name:9} {method:8} {unit:8} {taken.text(0):27} {error.text()}", flush=True)
+
+
 if __name__ == "__main__":
-    targets = {target.__name__: target for target in (study, thinking, default)}
+    targets = {target.__name__: target for target in (study, thinking, default, reasons)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("target", nargs="?", choices=targets, help="default: all three")
+    parser.add_argument("target", nargs="?", choices=targets, help="default: all")
     parser.add_argument("--out", type=Path, help="keep the studies in this folder")
     parser.add_argument("--whole", action="store_true", help="thinking: run all of PyBullet's trial (hours)")
     parser.add_argument("--read", type=Path, nargs="+", help="default: use these finished studies")

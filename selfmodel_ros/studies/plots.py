@@ -1,6 +1,7 @@
 """What the studies' figures share. They use no pyplot, so they need no display."""
 
 import io
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -20,9 +21,9 @@ def new_figure(title: str, width: float = 8, height: float = 4.5) -> Figure:
     return figure
 
 
-def draw_band(axes: Axes, x: ArrayLike, estimate: Estimate, label: str, color: str) -> None:
+def draw_band(axes: Axes, x: ArrayLike, estimate: Estimate, label: str, color: str, **style: Any) -> None:
     """A curve inside its confidence interval."""
-    axes.plot(x, estimate.value, label=label, color=color)
+    axes.plot(x, estimate.value, label=label, color=color, **style)
     axes.fill_between(x, estimate.low, estimate.high, color=color, alpha=0.18, linewidth=0)
 
 

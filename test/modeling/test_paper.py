@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from selfmodel_ros import SelfModeler
 from selfmodel_ros.body.catalog import load_body
 from selfmodel_ros.body.model import objective_error
 from selfmodel_ros.body.parts import PartSet
@@ -12,7 +13,7 @@ from selfmodel_ros.modeling.paper import climber, genotype
 from selfmodel_ros.modeling.paper.estimator import PaperEstimator
 from selfmodel_ros.modeling.paper.explorer import PaperExplorer, disagreement, unreliability
 from selfmodel_ros.modeling.paper.prediction import predictor, sensed
-from selfmodel_ros.modeling.paper.variants import Stream, one_or_two_down
+from selfmodel_ros.modeling.paper.variants import VARIANTS, Stream, one_or_two_down
 from selfmodel_ros.physics.statics import Statics
 
 STARFISH = load_body("starfish")
@@ -205,3 +206,14 @@ def test_pybullet_climbs_from_the_same_genes_as_the_solver():
 def test_an_unknown_variant_lists_the_known_ones():
     with pytest.raises(BadInput, match="base, i, ii, iii, iv"):
         PaperEstimator(PARTS, "v")
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_library_s_front_door_leads_to_each_variant(variant):
+    modeler, log = SelfModeler("starfish", seed=2, method=variant), []
+    estimator, explorer = PaperEstimator(PARTS, variant, 2), PaperExplorer(PARTS, variant, 2)
+    for _ in range(2):
+        log += trials_of(explorer.choose(estimator.update(log), log)[None])
+        assert tuple(modeler.ask()) == log[-1].command
+        modeler.tell(log[-1].command, log[-1].tilt)
+    assert modeler.best == estimator.update(log).best

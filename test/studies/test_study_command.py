@@ -13,12 +13,14 @@ import pytest
 
 from selfmodel_ros.body.catalog import load_body
 from selfmodel_ros.body.trial import Trial
-from selfmodel_ros.body.trials_file import trials_to_csv
+from selfmodel_ros.body.trials_file import read_trials, trials_to_csv
 from selfmodel_ros.cli.main import main
 from selfmodel_ros.modeling.paper.variants import one_or_two_down
 from selfmodel_ros.physics.statics import Statics
+from selfmodel_ros.robots.watch import Safety
 from selfmodel_ros.studies.paper.plan import Plan
 from selfmodel_ros.studies.paper.results import Results
+from selfmodel_ros.studies.paper.target import TargetRobot
 from selfmodel_ros.studies.paper.trial import run_trial
 
 STARFISH = load_body("starfish")
@@ -65,6 +67,7 @@ def test_a_study_writes_its_numbers_figures_and_claims(finished):
     ]
     assert all(bool(row["disagreement_deg2"]) == (row["cycle"] == "2") for row in rows)
     assert all(bool(row["lowered"]) == (row["method"] == "iv") for row in rows)
+    assert all(abs(float(row["command_8"])) == 30 and row["roll"] for row in rows[4:])
     for name in ("3d", "4", "5", "6", "7"):
         assert (finished / f"figure{name}.png").read_bytes().startswith(b"\x89PNG")
         assert f"Figure {name}:" in (finished / f"figure{name}.svg").read_text()
@@ -161,3 +164,18 @@ def test_the_default_and_the_control_give_the_same_columns_as_the_paper():
     rows = list(csv.DictReader(results.to_csv().splitlines()))
     assert len(rows) == 6
     assert all(float(row["worst_error_deg"]) >= float(row["subjective_error_deg"]) >= 0 for row in rows)
+
+
+def test_the_target_robot_completes_an_action_that_the_driver_would_abandon():
+    action = np.radians([-80, 0, 80, 0, 0, 0, 0, 0])
+    ideal, built = (TargetRobot(STARFISH, 0, ideal).perform(action) for ideal in (True, False))
+    assert ideal.tilt == pytest.approx(Statics().tilts([STARFISH], action[None])[0, 0], abs=0.01)
+    assert ideal.tilt[0] > Safety().tilt
+    assert built.tilt != ideal.tilt and built.tilt == pytest.approx(ideal.tilt, abs=0.05)
+
+
+def test_variant_iii_finds_most_of_the_physical_starfish(recording):
+    plan = Plan(STARFISH, STARFISH.part_set(), ("iii",), recording=tuple(read_trials(recording, 8)))
+    cycles = run_trial((plan, "iii", 1))["cycles"]
+    assert len({row["lowered"] for row in cycles}) == 16
+    assert cycles[-1]["objective_error_cm"] < cycles[0]["objective_error_cm"] / 2

@@ -9,7 +9,7 @@ from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.modeling.belief import Belief, PartBelief
 from selfmodel_ros.modeling.paper.climber import GENERATIONS, MODELS, climb, subjective_errors
 from selfmodel_ros.modeling.paper.genotype import decode, translate
-from selfmodel_ros.modeling.paper.prediction import model_backend, predictor
+from selfmodel_ros.modeling.paper.prediction import model_backend, predictor, sensed
 from selfmodel_ros.modeling.paper.variants import (
     CYCLES,
     RANDOM_ACTIONS,
@@ -62,7 +62,7 @@ class PaperEstimator:
         if not (usable := [trial for trial in trials if trial.ok]):
             return self._populations
         predict = predictor(self._parts, self._backend, np.array([trial.command for trial in usable]))
-        measured = np.array([trial.tilt for trial in usable])
+        measured = sensed(np.array([trial.tilt for trial in usable]))
         return {
             stream: climb(
                 genotypes,

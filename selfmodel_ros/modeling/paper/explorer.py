@@ -7,12 +7,10 @@ import numpy as np
 from selfmodel_ros.body.parts import Array, PartSet
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.errors import CouldNotTell
-from selfmodel_ros.modeling.belief import Belief
+from selfmodel_ros.modeling.belief import Belief, untried
 from selfmodel_ros.modeling.paper.genotype import mutants_of
 from selfmodel_ros.modeling.paper.prediction import model_backend, sensed
 from selfmodel_ros.modeling.paper.variants import Stream, candidate_actions, variant_named
-
-SAME_ACTION = 1e-4  # rad; more than a trials file's rounding
 
 
 def disagreement(tilts: Array) -> Array:
@@ -36,9 +34,7 @@ class PaperExplorer:
 
     def choose(self, belief: Belief, trials: Sequence[Trial], candidates: Array | None = None) -> Array:
         """The best of `actions`, or of `candidates` in their place. An abandoned action counts as used."""
-        actions = self.actions if candidates is None else np.asarray(candidates, dtype=float)
-        for trial in trials:
-            actions = actions[np.abs(actions - trial.command).max(axis=1) > SAME_ACTION]
+        actions = untried(self.actions if candidates is None else np.asarray(candidates, dtype=float), trials)
         if not len(actions):
             raise CouldNotTell("no candidate action is left, as the paper's method uses none twice")
         rng = Stream.CHOICE.generator(self._seed, len(trials))

@@ -9,10 +9,11 @@ from selfmodel_ros.body.parts import Array
 from selfmodel_ros.modeling.paper.variants import CYCLES, lowered_parts, one_or_two_down
 from selfmodel_ros.physics.forecast import forecast
 from selfmodel_ros.studies.paper.results import Group, Results, action_kinds, label, lowered_by
-from selfmodel_ros.studies.statistics import Estimate, mean_of, share_of
+from selfmodel_ros.studies.statistics import Estimate, bootstrap, mean_of, share_of
 
 HOLDS, OPPOSITE, NOT_SHOWN, NOT_TESTED = "reproduced", "contradicted", "not shown", "not tested"
 LAST, LATE, ALL = slice(-1, None), slice(13, CYCLES), slice(None)  # cycles
+TOPPLES = 2.0  # degrees
 SELDOM = 0.5  # a share of the trials; the paper has 0.33 and 0.2
 
 Finding = tuple[str, str]  # a verdict and its evidence
@@ -105,13 +106,13 @@ def _balancing(results: Results, method: str, always: bool) -> Finding:
 def _preference(results: Results, kind: str, sign: int) -> Finding:
     """Variants ii and iii take these actions more often (sign +1) or less often (−1) than by chance."""
     _require(results, "ii", "iii")
-    groups, chance = (
-        _groups(results, kind),
-        results.plan.actions / len(lowered_parts(len(results.plan.parts))),
-    )
+    groups = _groups(results, kind)
+    chance = results.plan.actions / len(lowered_parts(len(results.plan.parts)))
     shares = {method: results.chose(method, groups).mean(axis=1) for method in ("ii", "iii")}
-    each = ", ".join(f"{method} {mean_of(100 * share).text(0)}%" for method, share in shares.items())
-    margins = [mean_of(sign * (share - chance)) for share in shares.values()]
+    each = ", ".join(
+        f"{method} {bootstrap(np.mean, 100 * share).text(0)}%" for method, share in shares.items()
+    )
+    margins = [bootstrap(np.mean, sign * (share - chance)) for share in shares.values()]
     return _verdict(margins), f"of these {len(groups)}, taken by {each}; by chance {chance:.0%}"
 
 
@@ -126,7 +127,9 @@ def _steadiness(results: Results) -> str:
     truth = results.plan.truth
     rows = [lowered_parts(len(truth)).index(group) for group in _groups(results, "balancing")]
     turn = np.degrees(forecast([truth], one_or_two_down(truth)[rows]).wobble.max())
-    return f"In these poses a small shift of its weight turns this body by {turn:.1f}°."
+    if turn > TOPPLES:
+        return f"This body does balance in these poses: a nudge turns it by {turn:.1f}°."
+    return f"This body stands firm in these poses: a nudge turns it by {turn:.1f}°."
 
 
 ERROR = "objective_error_cm"

@@ -15,6 +15,7 @@ from selfmodel_ros.studies.plots import COLORS, draw_band, new_figure
 from selfmodel_ros.studies.statistics import mean_of, share_of
 
 COLOR = dict(zip(ORDER, COLORS, strict=True))
+MARKER = dict(zip(ORDER, "sDo+xv^", strict=True))  # curves may lie on each other
 
 
 def figures(results: Results) -> Iterator[tuple[str, Figure]]:
@@ -33,7 +34,8 @@ def figures(results: Results) -> Iterator[tuple[str, Figure]]:
 def _curves(axes: Axes, results: Results, methods: list[str], column: str, quantity: str) -> None:
     for method in methods:
         cycles = np.arange(1, results.plan.actions + 1)
-        draw_band(axes, cycles, mean_of(results.values(method, column)), method, COLOR[method])
+        style = {"marker": MARKER[method], "markersize": 5, "markerfacecolor": "none", "linewidth": 1.2}
+        draw_band(axes, cycles, mean_of(results.values(method, column)), method, COLOR[method], **style)
     axes.set(xlabel="Cycle", ylabel=quantity)
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array, PartSet
+from selfmodel_ros.modeling.belief import SAME_ACTION
 from selfmodel_ros.modeling.paper.variants import lowered_parts, one_or_two_down
-from selfmodel_ros.robots.replay import SAME_ACTION
 from selfmodel_ros.studies.paper.plan import Plan
 
 Group = tuple[int, ...]  # the parts that an action lowers
@@ -71,7 +71,8 @@ class Results:
             for cycle, row in enumerate(record["cycles"], 1)
         ]
         text = io.StringIO()
-        writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+        columns = dict.fromkeys(key for row in rows for key in row)
+        writer = csv.DictWriter(text, list(columns), lineterminator="\n")
         writer.writeheader()
         writer.writerows(
             {k: f"{v:.6g}" if isinstance(v, float) else v for k, v in row.items()} for row in rows

@@ -9,6 +9,8 @@ from selfmodel_ros.studies.paper.claims import CLAIMS, ERROR
 from selfmodel_ros.studies.paper.results import Results
 from selfmodel_ros.studies.statistics import mean_of
 
+ALIKE = " The recording replaces their candidate actions, so base, i and ii are one algorithm here."
+
 
 def to_markdown(results: Results) -> str:
     plan = results.plan
@@ -24,7 +26,8 @@ def to_markdown(results: Results) -> str:
     return "\n\n".join(
         [
             f"## After {plan.actions} actions",
-            f"{plan.trials} trials of each method, from seed {plan.seed}. Brackets hold 95% intervals.",
+            f"{plan.trials} trials of each method, from seed {plan.seed}. Brackets hold 95% intervals."
+            + (ALIKE if plan.recording is not None and len(results.among("base", "i", "ii")) > 1 else ""),
             _table(heads, (_outcome(results, method) for method in plan.methods)),
             "## The paper's claims",
             _table(("Claim", "Verdict", "Evidence", "Why not"), ((c.text, *c.judge(results)) for c in CLAIMS))

@@ -1,12 +1,12 @@
 """One trial of one method, measured after each cycle."""
 
-from contextlib import AbstractContextManager, closing, nullcontext
+import math
 from typing import Any
 
 import numpy as np
 
 from selfmodel_ros.body.model import Body, objective_error
-from selfmodel_ros.body.parts import Array
+from selfmodel_ros.body.parts import Array, PartSet
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.errors import CouldNotTell
 from selfmodel_ros.modeling.belief import Belief
@@ -36,18 +36,18 @@ def run_trial(task: tuple[Plan, str, int]) -> dict[str, Any]:
     log: list[Trial] = []
     rows: list[Row] = []
     belief = estimator.update(log)
-    with _robot(plan, seed) as robot:
-        for _ in range(plan.actions):
-            try:
-                command = explorer.choose(belief, log, robot.candidates)
-            except CouldNotTell:  # its last answer stands
-                rows.append(NO_ACTION | _answer(belief, log, plan.truth, backend))
-                continue
-            fitness = _fitness(belief, command, method, backend, rng) if log else {}
-            log.append(robot.perform(command))
-            belief = estimator.update(log)
-            action = {"status": log[-1].status, "lowered": label(lowered_by(plan.parts, log[-1].command))}
-            rows.append(NO_ACTION | action | fitness | _answer(belief, log, plan.truth, backend))
+    robot = _robot(plan, seed)
+    for _ in range(plan.actions):
+        try:
+            command = explorer.choose(belief, log, robot.candidates)
+        except CouldNotTell:  # its last answer stands
+            rows.append(NO_ACTION | _answer(belief, log, plan.truth, backend))
+            continue
+        fitness = _fitness(belief, command, method, backend, rng) if log else {}
+        log.append(robot.perform(command))
+        belief = estimator.update(log)
+        answer = _answer(belief, log, plan.truth, backend)
+        rows.append(NO_ACTION | fitness | answer | _action(plan.parts, log[-1]))
     models = [
         {"parents": body.parents, "centers": body.flat_centers().tolist()}
         for body in belief.ensemble[:MODELS]
@@ -55,13 +55,19 @@ def run_trial(task: tuple[Plan, str, int]) -> dict[str, Any]:
     return {"method": method, "trial": number, "seed": seed, "cycles": rows, "models": models}
 
 
-def _robot(plan: Plan, seed: int) -> AbstractContextManager[Performer]:
+def _robot(plan: Plan, seed: int) -> Performer:
     if plan.recording is not None:
-        return nullcontext(ReplayRobot(plan.recording))
-    from selfmodel_ros.robots.simulated import simulated_robot  # a recording needs no PyBullet
+        return ReplayRobot(plan.recording)
+    from selfmodel_ros.studies.paper.target import TargetRobot  # a recording needs no PyBullet
 
-    errors = {"mass_error": 0.0, "joint_offset": 0.0, "tilt_noise": 0.0} if plan.ideal else {}
-    return closing(simulated_robot(plan.truth, seed, **errors))
+    return TargetRobot(plan.truth, seed, plan.ideal)
+
+
+def _action(parts: PartSet, trial: Trial) -> Row:
+    angles = {f"command_{number}": angle for number, angle in enumerate(trial.command, 1)}
+    angles |= zip(("roll", "pitch"), trial.tilt or (), strict=False)
+    degrees = {name: math.degrees(angle) for name, angle in angles.items()}
+    return {"status": trial.status, "lowered": label(lowered_by(parts, trial.command)), **degrees}
 
 
 def _fitness(belief: Belief, command: Array, method: str, backend: Backend, rng: np.random.Generator) -> Row:
@@ -80,7 +86,8 @@ def _answer(belief: Belief, log: list[Trial], truth: Body, backend: Backend) -> 
         predicted = backend.tilts(
             (belief.best, *belief.ensemble), np.array([trial.command for trial in usable])
         )
-        errors = np.degrees(subjective_errors(sensed(predicted), np.array([trial.tilt for trial in usable])))
+        measured = np.array([trial.tilt for trial in usable])
+        errors = np.degrees(subjective_errors(sensed(predicted), sensed(measured)))
         best, worst = errors[0], errors.max()
     return {
         "objective_error_cm": 100 * objective_error(belief.best, truth),
