@@ -78,7 +78,7 @@ def _rehearse(args: argparse.Namespace, belief: Belief) -> None:
 
 
 def _calibration_of(model: str) -> Any:
-    """The directions and zeros under which a run's model was found; its commands mean nothing without them."""
+    """The directions and zeros under which a run's model was found, which give its commands meaning."""
     from selfmodel_ros.runs.folder import RUN, RunFolder
     from selfmodel_ros.runs.model_file import model_path
 
@@ -99,6 +99,7 @@ def _check(path: Path, belief: Belief, seed: int) -> None:
         velocity = retry(gait, belief.best, belief.guard or belief.ensemble, seed)
         if velocity is None:
             raise BadInput(
-                f"{path}: the {gait.direction} gait falls, collides or overloads a servo; rehearse it anew"
+                f"{path}: the {gait.direction} gait falls, collides, or asks too much speed or torque of a"
+                " servo; rehearse it anew"
             )
         print(f"{replace(gait, velocity=velocity)}, without a fall, a collision or an overload")

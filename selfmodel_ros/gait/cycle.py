@@ -67,10 +67,13 @@ class Gait:
         """(n,) the fastest that each joint is asked to move; rad/s."""
         return np.abs(self.poses - np.roll(self.poses, 1, axis=0)).max(axis=0) / self.seconds_per_pose
 
+    @property
+    def speed_text(self) -> str:
+        turning = self.direction.startswith("turn")
+        return f"{math.degrees(self.speed):.0f}°/s" if turning else f"{100 * self.speed:.1f} cm/s"
+
     def __str__(self) -> str:
-        if self.direction.startswith("turn"):
-            return f"{self.direction} {math.degrees(self.speed):.0f}°/s"
-        return f"{self.direction} {100 * self.speed:.1f} cm/s"
+        return f"{self.direction} {self.speed_text}"
 
     def at(self, seconds: ArrayLike) -> Array:
         """The commands at these times after the first pose."""

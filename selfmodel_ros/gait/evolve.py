@@ -23,6 +23,8 @@ RAMP = 35  # generations until penalties count in full. At once, they would make
 # also hold when the body's own swing throws it about.
 IMBALANCE = 0.1
 CLEARANCE = 0.0075  # added all round each box, as a share of the reach
+# Two parallel feet make a ledge on which only a perfect rigid body rests, so each hinge is set askew.
+SKEW = (0.05, 0.0, 0.05)  # standard deviations of its roll, pitch and yaw; rad
 TORQUE_SHARE = 0.4  # a moving servo has much less than its stall torque
 EASY_LEAN, EASY_LURCH = math.radians(29), math.radians(12)
 
@@ -49,6 +51,10 @@ class Scorer:
         penalty = strictness * (self._caution * vices.mean(axis=0) + 0.03 * cut)
         return np.where(progress > 0, progress * np.exp(-penalty), progress)
 
+    def hopes(self, vectors: Array) -> Array:
+        """Progress in m/s, whatever the vices."""
+        return self(vectors, 0, strictness=0)
+
     def thoroughly(self, vectors: Array) -> Array:
         return np.mean([self(vectors, team) for team in range(TEAMS)], axis=0)
 
@@ -59,7 +65,10 @@ class Scorer:
         )
         shift = IMBALANCE * reach * sum(box.mass for box in body.boxes) / trunk.mass
         center = np.add(trunk.mass_center, (shift * math.cos(bearing), shift * math.sin(bearing), 0))
-        return replace(body, trunk=replace(trunk, mass_center=as_vector(center)), parts=tuple(parts))
+        joints = (
+            replace(joint, rotation=as_vector(rng.normal(joint.rotation, SKEW))) for joint in body.joints
+        )
+        return Body(replace(trunk, mass_center=as_vector(center)), tuple(parts), tuple(joints))
 
 
 class Run:

@@ -1,4 +1,4 @@
-"""Vectors that an optimiser can vary freely, and the cycles within the servos' range and speed that they mean."""
+"""Vectors that an optimiser can vary freely, and the cycles that they mean, within range and speed."""
 
 import math
 
@@ -12,6 +12,7 @@ POSES = 4  # three gave slower gaits, and six needed a longer search for no gain
 UNIT = math.radians(70)  # the angle that a gene of 1 stands for
 SPEED_SHARE = 0.98  # of a servo's top speed, which leaves the driver room to catch up
 SHORTEST_LINE = 0.2  # s from pose to pose; a servo's lag would blur anything quicker
+LONGEST_LINE = 3.0  # times the shortest; where every gait strays, the search would slow down without end
 SHORTEST_SWING = math.radians(37)  # slow servos get the time to go this far from pose to pose
 
 
@@ -23,7 +24,7 @@ def driven_joints(body: Body) -> list[int]:
 
 
 class Genes:
-    """Each driven joint's true angle in each pose, then the tempo. So reversed servos search like any other."""
+    """Each driven joint's true angle in each pose, then the tempo; so a reversed servo changes nothing."""
 
     def __init__(self, body: Body, slowness: float = 1.0) -> None:
         self._driven = driven_joints(body)
@@ -51,7 +52,7 @@ class Genes:
 
     def decode(self, vectors: Array) -> tuple[Array, Array, Array]:
         """(m, POSES, n) commands, (m,) seconds a pose, and (m,) how far each had to be cut to fit."""
-        seconds = self._seconds * (1 + np.abs(vectors[:, -1]) / 2)
+        seconds = self._seconds * np.minimum(1 + np.abs(vectors[:, -1]) / 2, LONGEST_LINE)
         wanted = (vectors[:, :-1].reshape(len(vectors), POSES, -1) * UNIT - self._zeros) * self._signs
         commands = np.clip(wanted, *self._limits)
         middle = commands.mean(axis=1, keepdims=True)

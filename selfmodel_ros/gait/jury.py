@@ -35,15 +35,17 @@ class Entry:
 
     gait: Gait
     genes: Array = field(default_factory=lambda: np.empty(0))
+    slowness: float = 1.0  # its stride, as a multiple of what the genes say
+    hope: float = math.inf  # the merit that it is credited with until it is tried
     velocities: list[Array] = field(default_factory=list)
     progress: list[float] = field(default_factory=list)
     harmful: bool = False
 
     @property
     def merit(self) -> float:
-        """Halfway between its mean and its worst progress, in m/s. Until it is tried, it may be the best."""
+        """Halfway between its mean and its worst progress, in m/s."""
         if self.harmful or not self.progress:
-            return -math.inf if self.harmful else math.inf
+            return -math.inf if self.harmful else self.hope
         return (sum(self.progress) / len(self.progress) + min(self.progress)) / 2
 
     @property
@@ -79,9 +81,7 @@ class Jury(ExitStack):
         at = len(entry.progress)
         world = self._worlds[at]
         result = replay(world, entry.gait, STRIDES)
-        trailing = any(
-            joint.state == "limp" for joint in world.body.joints
-        )  # such a part bumps where it will
+        trailing = any(joint.state == "limp" for joint in world.body.joints)  # it bumps where it will
         stalls = result.overload > LONGEST_STALL and CONDITIONS[at][1] == 1
         entry.harmful = result.lean > SAFE_LEAN or stalls or (result.touching > 0 and not trailing)
         entry.velocities.append(result.velocity)

@@ -56,8 +56,8 @@ def play(world: World, gait: Gait, strides: int) -> Iterator[int]:
         yield -1 if tick % ticks else tick // ticks
 
 
-def replay(world: World, gait: Gait, strides: int) -> Replay:
-    """A fall ends the walk where it happens."""
+def replay(world: World, gait: Gait, strides: int, abort: bool = True) -> Replay:
+    """With `abort`, a fall ends the walk where it happens."""
     stalling = 0.95 * np.array([part.torque for part in world.body.parts])
     places, headings, marks, touches, stalls, upright = [], [], [], [], [], 1.0
     for tick, done in enumerate(play(world, gait, strides)):
@@ -71,7 +71,7 @@ def replay(world: World, gait: Gait, strides: int) -> Replay:
         touches.append(world.self_contact()[1] > 0)
         stalls.append(np.abs(world.joints()[2]) >= stalling)
         upright = min(upright, rotation[2, 2])
-        if upright < math.cos(ABORT_TILT):
+        if abort and upright < math.cos(ABORT_TILT):
             marks += [len(places) - 1] * (strides + 1 - len(marks))
             break
     track = np.column_stack([places, np.unwrap(headings)])[marks]

@@ -17,6 +17,7 @@ from selfmodel_ros.gait.jury import Entry, Jury
 from selfmodel_ros.gait.safety import CycleCheck
 
 ROUNDS = ((20, 40), (12, 40), (8, 60))  # runs that are left, and their generations, at an effort of 1
+SLOWER = (1.5, 2.25)  # the same poses at a slower tempo, where momentum spoils what the walker promised
 POLISHES, NEIGHBOURS, POLISH_STEP = 2, 4, 0.05
 CAUTIONS = (1.0, 2.5)  # if no brisk gait is safe, the search is repeated slower and with heavier penalties
 SLOWEST = 0.02  # reaches a second; less than this is not walking
@@ -50,8 +51,9 @@ def find_gait(
             if best and best.merit >= SLOWEST * goal.reach:
                 return replace(best.gait, body_hash=body_hash(body), velocity=best.velocity)
     raise CannotWalk(
-        f"this body cannot walk {direction.replace('turn_', 'in a turn to the ')}: no gait made headway without"
-        " a fall, a collision or an overload; check the joints' ranges and torques, or try another direction"
+        f"this body cannot walk {direction.replace('turn_', 'in a turn to the ')}: no gait made headway"
+        " without a fall, a collision or an overload; check the joints' ranges and torques, or try another"
+        " direction"
     )
 
 
@@ -60,34 +62,38 @@ def _search(
 ) -> Entry | None:
     is_safe = CycleCheck(score.goal.ensemble)
 
-    def entries(vectors: Array, most: int) -> list[Entry]:
-        """The first few that pass the check."""
+    def entries(vectors: Array, slowness: float, sure_of_a_try: int) -> list[Entry]:
+        """Those that pass the check. After the first few, only those that the walker favours are tried."""
         poses, seconds, _ = score.genes.decode(vectors)
-        return [
-            Entry(Gait(poses[at], float(seconds[at]), score.goal.direction), vectors[at])
-            for at in np.flatnonzero(is_safe(poses))[:most]
-        ]
+        hopes = score.hopes(vectors) / slowness
+        passed = np.flatnonzero(is_safe(poses) & (hopes >= SLOWEST * score.goal.reach))
+        hopes[passed[:sure_of_a_try]] = np.inf
+        gaits = (Gait(poses[at], float(seconds[at]) * slowness, score.goal.direction) for at in passed)
+        return [Entry(gait, vectors[at], slowness, hopes[at]) for gait, at in zip(gaits, passed, strict=True)]
 
     scale = effort**0.5  # of both the breadth and the depth
-    runs, finalists = start_runs(score, rng, round(ROUNDS[0][0] * scale) + 1, cycles), []
+    runs = start_runs(score, rng, round(ROUNDS[0][0] * scale) + 1, cycles)
+    finalists: list[Array] = []
     for count, generations in ROUNDS:
         runs = advance(runs[: round(count * scale) + 1], score, round(generations * scale) + 1)
         finalists = [run.best for run in runs] + finalists[len(runs) :]
-    best = jury.best(entries(np.array(finalists), len(runs))) or jury.best(
-        entries(np.array(finalists), len(finalists))[len(runs) :]
-    )
+    field = entries(np.array(finalists), 1, len(runs))
+    for slowness in SLOWER:
+        field += entries(np.array(finalists[: len(runs)]), slowness, 0)
+    best = jury.best(field)
     for _ in range(round(POLISHES * effort)):
         if best is not None:
             # The walker weeds out the neighbours that are plainly worse, at a thousandth of PyBullet's cost.
             nearby = best.genes + rng.normal(0, POLISH_STEP, (128, len(best.genes)))
             nearby = nearby[np.argsort(-score.thoroughly(nearby))[:16]]
-            best = jury.best([best, *entries(nearby, NEIGHBOURS)])
+            best = jury.best([best, *entries(nearby, best.slowness, NEIGHBOURS)[:NEIGHBOURS]])
     return best
 
 
 def retry(gait: Gait, body: Body, ensemble: Sequence[Body], seed: int = 0) -> Vector | None:
     """Put a stored gait to the search's own tests. Gives its velocity, or None if it does harm."""
-    if not CycleCheck(ensemble)(gait.poses[None])[0]:
+    too_fast = (gait.joint_speeds > [part.speed for part in body.parts]).any()
+    if too_fast or not CycleCheck(ensemble)(gait.poses[None])[0]:
         return None
     with Jury(Goal(body, ensemble, gait.direction), np.random.default_rng(seed)) as jury:
         passed = jury.best([Entry(gait)])

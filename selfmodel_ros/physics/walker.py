@@ -13,7 +13,7 @@ import numpy as np
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.vectors import as_vector
-from selfmodel_ros.compiled import inner, kernel
+from selfmodel_ros.compiled import in_threads, inner, kernel, thread_count
 from selfmodel_ros.physics.forecast import new_overlap
 from selfmodel_ros.physics.geometry import (
     Vec,
@@ -63,6 +63,7 @@ _CREEP = 2e-4  # m in a step; a contact that slips less than this counts as hold
 FRICTION = 0.9  # it cancels out of the motion, and only adds to the servos' load
 _PAIRS = MAX_BOXES * MAX_BOXES
 _FIELDS = 8
+_BLOCKS_A_THREAD = 8  # for fewer, starting the thread would take longer
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,7 @@ def _weigh(table: Floats, frames: Scratch) -> tuple[Vec, float]:
 
 @inner
 def _strain(table: Floats, servos: Floats, frames: Scratch, support: Any, down: Vec) -> Lanes:
-    """The worst joint's share of its torque, from the weight of all that it carries and the floor's pushes."""
+    """The worst joint's share of its torque, from all the weight that it carries and the floor's pushes."""
     points, owners, pushes = support
     nothing = vec(0, 0, 0)
     forces, moments = scratch(MAX_BOXES, nothing), scratch(MAX_BOXES, nothing)  # kg and kg·m
@@ -285,9 +286,14 @@ class Walker:
         """`cycles` is (m, k, n): m cycles of k poses, joined by straight lines."""
         poses = [action_blocks(self._tables, pose) for pose in np.swapaxes(cycles, 0, 1)]
         blocks = np.stack(poses, axis=1)
-        results = np.empty((len(self._tables), len(blocks), _FIELDS, WIDTH), dtype=np.float32)
-        _walk(self._tables, self._servos, blocks, steps, results)
-        fields = out_of_lanes(results, len(cycles))
+
+        def walk(share: Floats) -> Floats:
+            results = np.empty((len(self._tables), len(share), _FIELDS, WIDTH), dtype=np.float32)
+            _walk(self._tables, self._servos, share, steps, results)
+            return results
+
+        shares = np.array_split(blocks, min(thread_count(), len(blocks) // _BLOCKS_A_THREAD + 1))
+        fields = out_of_lanes(np.concatenate(in_threads(walk, shares), axis=1), len(cycles))
         slip, lean, lurch, overlap, strain = np.moveaxis(fields[..., 3:], -1, 0)
         lean, lurch = 2 * np.arcsin(np.minimum(np.sqrt([lean, lurch]) / 2, 1))
         return Stride(fields[..., :3], slip, lean, lurch, overlap, strain)

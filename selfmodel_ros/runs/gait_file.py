@@ -17,7 +17,7 @@ from selfmodel_ros.gait.cycle import DIRECTIONS, Gait
 from selfmodel_ros.robots.trajectory import ROUNDING
 
 GAIT = "gait.json"
-MAX_POSES, MAX_SECONDS_PER_POSE = 200, 10.0
+MAX_POSES, LONGEST_STRIDE = 200, 60.0  # s
 
 
 def gaits_to_json(gaits: Sequence[Gait]) -> dict[str, Any]:
@@ -35,10 +35,13 @@ def gaits_to_json(gaits: Sequence[Gait]) -> dict[str, Any]:
 
 def gaits_from_json(data: dict[str, Any], where: str = GAIT) -> list[Gait]:
     try:
-        return [_gait(entry, str(data["body_hash"])) for entry in (data, *data.get("others", ()))]
-    except (KeyError, TypeError, ValueError) as error:
+        gaits = [_gait(entry, str(data["body_hash"])) for entry in (data, *data.get("others", ()))]
+        if len({gait.direction for gait in gaits}) < len(gaits):
+            raise ValueError("two gaits have the same direction")
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise BadInput(f"{where}: {cause}; give a file that `selfmodel gait` wrote") from None
+    return gaits
 
 
 def load_gaits(path: str | Path, body: Body) -> list[Gait]:
@@ -70,8 +73,9 @@ def _gait(entry: dict[str, Any], made_for: str) -> Gait:
     poses, velocity = np.array(rows, dtype=float), as_vector(entry.get("velocity", (0, 0, 0)))
     if poses.ndim != 2 or not np.isfinite(poses).all() or not math.isfinite(sum(velocity)):
         raise ValueError("poses and velocity must hold finite numbers")
-    if not 0.01 <= seconds <= MAX_SECONDS_PER_POSE:
-        raise ValueError(f"seconds_per_pose must be from 0.01 to {MAX_SECONDS_PER_POSE:g}, not {seconds}")
+    longest = LONGEST_STRIDE / len(poses)
+    if not 0.01 <= seconds <= longest:
+        raise ValueError(f"seconds_per_pose must be from 0.01 to {longest:g}, not {seconds}")
     if entry["direction"] not in DIRECTIONS:
         raise ValueError(f"direction must be one of {', '.join(DIRECTIONS)}, not {entry['direction']!r}")
     return Gait(poses, seconds, entry["direction"], made_for, velocity)
