@@ -167,7 +167,7 @@ def test_the_default_and_the_control_give_the_same_columns_as_the_paper():
 
 
 def test_the_target_robot_completes_an_action_that_the_driver_would_abandon():
-    action = np.radians([-80, 0, 80, 0, 0, 0, 0, 0])
+    action = np.radians([-60, 30, 60, 30, -30, 0, 60, 0])
     ideal, built = (TargetRobot(STARFISH, 0, ideal).perform(action) for ideal in (True, False))
     assert ideal.tilt == pytest.approx(Statics().tilts([STARFISH], action[None])[0, 0], abs=0.01)
     assert ideal.tilt[0] > Safety().tilt
