@@ -62,7 +62,7 @@ def parts_to_yaml(parts: PartSet) -> str:
 def _part(entry: Any, where: str, keys: tuple[str, ...], shared: dict[str, Any]) -> Part:
     entry = mapping(entry, where, keys, required=("size", "mass"))
     box: dict[str, Any] = {
-        "name": "" if entry.get("name") is None else str(entry["name"]),
+        "name": str(entry.get("name", "")),
         "size": numbers(entry["size"], f"{where}, size", 3, *SIZE_RANGE, "metres"),
         "mass": number(entry["mass"], f"{where}, mass", *MASS_RANGE, "kilograms"),
         "mass_center": numbers(entry.get("mass_center", [0, 0, 0]), f"{where}, mass_center", 3),

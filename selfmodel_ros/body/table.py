@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -18,6 +19,8 @@ _TITLE_ROWS = 50
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _NOT_READ = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
+_COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$|#+$)|```")  # #DIV/0! is a spreadsheet's broken cell
+_UNITS = {"°": "deg"} | {word: word[:3] for word in ("deg", "degree", "degrees", "rad", "radian", "radians")}
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
 
@@ -92,7 +95,7 @@ def read_table(path: Path, known: re.Pattern[str]) -> Table:
             islice(lines, table.line, None), delimiter=separator, skipinitialspace=True, strict=True
         )
         for cells in map(_cells, reader):
-            if cells and not cells[0].startswith("#") and cells != header:
+            if cells and not _COMMENT.match(cells[0]) and cells != header:
                 _add_row(table, (table.line + reader.line_num, cells))
     except csv.Error as error:
         raise BadInput(f"{path}: {error}; check its quotation marks") from None
@@ -101,7 +104,7 @@ def read_table(path: Path, known: re.Pattern[str]) -> Table:
 
 def _cells(cells: list[str]) -> list[str]:
     """Without blanks around them, or empty cells at the end."""
-    cells = [cell.strip() for cell in cells]
+    cells = [unicodedata.normalize("NFKC", cell).strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
     return cells
@@ -110,9 +113,7 @@ def _cells(cells: list[str]) -> list[str]:
 def _plain_name(cell: str) -> tuple[str, str]:
     """'Command 01 (deg)' is ('command_1', 'deg')."""
     words = re.findall(r"[^\W\d_]+|\d{1,9}|°", cell.lower())
-    unit = ""
-    if words and words[-1] in ("°", "deg", "degree", "degrees", "rad", "radian", "radians"):
-        unit = "rad" if words.pop().startswith("rad") else "deg"
+    unit = _UNITS[words.pop()] if words and words[-1] in _UNITS else ""
     return "_".join(str(int(word)) if word.isdecimal() else word for word in words), unit
 
 
@@ -130,6 +131,12 @@ def _headed(path: Path, line: int, header: list[str], known: re.Pattern[str]) ->
 
 def _add_row(table: Table, row: Row) -> None:
     line, cells = row
+    if not table.rows:
+        # A row of units, or a ruler of dashes, may stand below the names.
+        marks = {name: _plain_name(table.text(row, name)) for name in table.places}
+        if not any(rest for rest, _ in marks.values()):
+            table.units.update({name: unit for name, (_, unit) in marks.items() if unit})
+            return
     if len(table.rows) == MAX_ROWS:
         raise BadInput(f"{table.path}, line {line}: is past the limit of {MAX_ROWS:,} rows; give fewer")
     if len(cells) > len(table.header):

@@ -9,15 +9,15 @@ from selfmodel_ros.errors import BadInput
 MEGABYTE = 1_000_000
 
 
-def check_file(path: Path, megabytes: int) -> None:
+def check_file(path: Path, megabytes: float) -> None:
     """Refuse a missing or oversized file before anything is read."""
     if not path.is_file():
         raise BadInput(f"{path}: {'is a folder' if path.is_dir() else 'no such file'}; check the path")
     if path.stat().st_size > megabytes * MEGABYTE:
-        raise BadInput(f"{path}: is larger than the limit of {megabytes} MB; give a smaller file")
+        raise BadInput(f"{path}: is larger than the limit of {megabytes:g} MB; give a smaller file")
 
 
-def read_text(path: Path, megabytes: int) -> str:
+def read_text(path: Path, megabytes: float) -> str:
     check_file(path, megabytes)
     try:
         return path.read_text(encoding="utf-8-sig")

@@ -10,12 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from selfmodel_ros.body.parts import MAX_PARTS, Array
-from selfmodel_ros.body.table import Table, read_table
+from selfmodel_ros.body.table import Row, Table, read_table
 from selfmodel_ros.body.trial import OK, Trial
 from selfmodel_ros.errors import BadInput
 
 BAG_SUFFIXES = (".db3", ".mcap")
 _COLUMN = re.compile(r"(command|measured)_\d+|roll|pitch|phase|status")
+_USABLE = re.compile(r"(|ok|okay|done|good|valid|success|completed?)\.?", re.IGNORECASE)
+_LEFT_OUT = re.compile(r"abort|abandon|reject|fail|skip|bad|invalid|tilt|tipped", re.IGNORECASE)
 
 
 def read_trials(path: str | Path, joints: int | None = None) -> list[Trial]:
@@ -31,8 +33,7 @@ def read_trials(path: str | Path, joints: int | None = None) -> list[Trial]:
     trials = _trials(table, joints)
     if not table.rows:
         raise BadInput(f"{path}: has no rows below its header; record some actions first")
-    if table.header != columns(len(trials[0].command)):  # else we wrote it, and the units are certain
-        _check_units(table, trials)
+    _check_units(table, trials)
     return trials
 
 
@@ -56,17 +57,22 @@ def columns(joints: int) -> list[str]:
     return [*_numbered("command", joints), *_numbered("measured", joints), "roll", "pitch", "phase", "status"]
 
 
-def trials_to_csv(trials: Sequence[Trial], header: bool = True) -> str:
-    """Always the same columns, so that rows can be appended. What was not read is left empty."""
+def trials_to_csv(trials: Sequence[Trial]) -> str:
+    """Always the same columns, whatever the rows hold. What was not read is left empty."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    if header and trials:
+    if trials:
         writer.writerow(columns(len(trials[0].command)))
     for trial in trials:
         unread = (math.nan,) * len(trial.command)
         angles = (*trial.command, *(trial.measured or unread), *(trial.tilt or (math.nan, math.nan)))
-        writer.writerow([*map(_degrees, angles), trial.phase, " ".join(trial.status.split())])
+        writer.writerow([*map(_degrees, angles), *map(_as_text, (trial.phase, trial.status))])
     return text.getvalue()
+
+
+def _as_text(words: str) -> str:
+    """On one line, and with the mark that keeps a spreadsheet from running it as a formula."""
+    return re.sub(r"^(?=[-=+@])", "'", " ".join(words.split()))
 
 
 def _degrees(angle: float) -> str:
@@ -112,34 +118,43 @@ def _trials(table: Table, joints: int | None) -> list[Trial]:
     commands, readings = _numbered("command", count), _numbered("measured", count)
     trials = []
     for row in table.rows:
-        status = table.text(row, "status")
-        status = OK if status.lower() in ("", OK) else status
+        status = _status(table, row)
         measured = tuple(table.angle(row, name, optional=True) for name in readings)
         trials.append(
             Trial(
                 command=tuple(table.angle(row, name) for name in commands),
                 tilt=(table.angle(row, "roll"), table.angle(row, "pitch")) if status == OK else None,
                 measured=None if all(map(math.isnan, measured)) else measured,
-                phase=table.text(row, "phase").lower() or Trial.phase,
+                phase=table.text(row, "phase").removeprefix("'").lower() or Trial.phase,
                 status=status,
             )
         )
     return trials
 
 
+def _status(table: Table, row: Row) -> str:
+    """Any word may say why a row has no tilt, but a reading is not dropped for a word that may mean well."""
+    status = table.text(row, "status").removeprefix("'")
+    if _USABLE.fullmatch(status):
+        return OK
+    if _LEFT_OUT.match(status) or math.isnan(table.angle(row, "roll", optional=True)):
+        return status
+    raise BadInput(
+        f"{table.path}, line {row[0]}, column status: {status!r:.40} is not known; "
+        "write ok to use the row's tilt, or aborted to leave it out"
+    )
+
+
 def _check_units(table: Table, trials: list[Trial]) -> None:
     count = len(trials[0].command)
     _refuse_radians(table, _numbered("command", count), np.array([trial.command for trial in trials]))
-    if readings := [trial.measured for trial in trials if trial.measured]:
+    moved = [trial for trial in trials if trial.ok and max(map(abs, trial.command)) > math.radians(10)]
+    if readings := [trial.measured for trial in moved if trial.measured]:
         _refuse_radians(table, _numbered("measured", count), np.nan_to_num(readings))
     done = [trial for trial in trials if trial.ok]
-    tilts = np.array([trial.tilt for trial in done])
+    tilts, commands = np.array([trial.tilt for trial in done]), np.array([trial.command for trial in done])
     # A dead sensor's readings are small too, but owe nothing to the commands; the estimator names that.
-    if (
-        done
-        and np.abs(tilts).max() < math.radians(1)
-        and _follows(tilts, np.array([t.command for t in done]))
-    ):
+    if done and np.abs(tilts).max() < math.radians(1) and _follows(tilts, commands):
         _refuse_radians(table, ["roll", "pitch"], tilts)
 
 
@@ -157,6 +172,6 @@ def _refuse_radians(table: Table, names: list[str], angles: Array) -> None:
     largest = math.degrees(np.abs(angles).max())
     if 0 < largest <= 3.15 and not any(name in table.units for name in names):
         raise BadInput(
-            f"{table.path}: {names[0]} to {names[-1]} are all within ±{largest:.2g}, which looks like radians; "
-            f"write degrees, or put the unit in each name, as in {names[0]}_rad or {names[0]}_deg"
+            f"{table.path}: {names[0]} to {names[-1]} are all within ±{largest:.2g}, which looks like "
+            f"radians; write degrees, or put the unit in each name, as in {names[0]}_rad or {names[0]}_deg"
         )

@@ -10,15 +10,17 @@ import yaml
 from selfmodel_ros.body.text_file import read_text, suggestion
 from selfmodel_ros.errors import BadInput
 
-MAX_MEGABYTES = 1
+MAX_MEGABYTES = 0.1  # PyYAML takes about a second for this much
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, of which PyYAML would silently keep the last."""
+    """Without PyYAML's silent surprises: a repeated key, a name taken for a number, and 045 for octal."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
+            if key.value == "name" and isinstance(value, yaml.ScalarNode):
+                value.tag = self.DEFAULT_SCALAR_TAG
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(
                     problem=f"{key.value!r} is given twice", problem_mark=key.start_mark
@@ -26,10 +28,16 @@ class _Loader(yaml.SafeLoader):
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
+    def construct_yaml_int(self, node: yaml.ScalarNode) -> int:
+        return int(node.value) if node.value.lstrip("+-").isdecimal() else super().construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_int)
+
 
 def read_yaml(path: str | Path, valid: Collection[str], required: Collection[str] = ()) -> dict[str, Any]:
     """The file's top-level mapping, with its keys checked."""
-    text = read_text(Path(path), MAX_MEGABYTES)
+    text = read_text(Path(path), MAX_MEGABYTES).replace("\xa0", " ")  # pasted from a web page
     try:
         content = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
@@ -81,6 +89,8 @@ def numbers(
 
 def choice(value: Any, where: str, valid: Collection[str]) -> str:
     """One of some lower-case words, in any letter case."""
+    if value is None:
+        raise BadInput(f"{where}: is empty; write one of {', '.join(valid)}")
     word = str(value).strip().lower()
     if word not in valid:
         raise BadInput(f"{where}: unknown value {_shown(value)}; {suggestion(value, valid)}")
