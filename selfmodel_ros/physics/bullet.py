@@ -9,7 +9,10 @@ from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.physics.world import World
 
-RAMP = 0.75  # s from flat to the action
+TICK = 1 / 40  # s between two commands
+# The share of the action at each tick of 0.75 s. It slows to a stop, since a jolt can throw the body past
+# the nearest way to rest.
+EASED = np.sin(np.linspace(0, np.pi / 2, 31)[1:])
 STILL = (0.003, 0.01)  # m/s and rad/s
 LONGEST_WAIT = 3.0  # s
 _AMPLE = 20.0  # N m; a back end says how a pose rests, not whether a servo is strong enough to reach it
@@ -18,8 +21,8 @@ _AMPLE = 20.0  # N m; a back end says how a pose rests, not whether a servo is s
 class Bullet:
     """Ramps from flat to each action, then steps only until the trunk is still."""
 
-    def __init__(self, ramp: float = RAMP, time_step: float = 1 / 120, self_collision: bool = True) -> None:
-        self._ramp, self._time_step, self._self_collision = ramp, time_step, self_collision
+    def __init__(self, ramp: Array = EASED, self_collision: bool = True) -> None:
+        self._ramp, self._self_collision = ramp, self_collision
         self._world: World | None = None
 
     def tilts(self, bodies: Sequence[Body], actions: Array) -> Array:
@@ -29,10 +32,9 @@ class Bullet:
             for index, action in enumerate(np.asarray(actions, dtype=float)):
                 world.reset()
                 self._settle(world)
-                steps = round(self._ramp / world.time_step / 3)
-                for share in np.arange(1, steps + 1) / steps:
+                for share in self._ramp:
                     world.set_targets(share * action)
-                    world.step(3)
+                    world.advance(TICK)
                 self._settle(world)
                 row[index] = world.tilt()
         return tilts
@@ -42,7 +44,7 @@ class Bullet:
             body, parts=tuple(replace(part, torque=max(part.torque, _AMPLE)) for part in body.parts)
         )
         if self._world is None:
-            self._world = World(body, time_step=self._time_step, self_collision=self._self_collision)
+            self._world = World(body, time_step=TICK / 3, self_collision=self._self_collision)
         else:
             self._world.load(body)
         return self._world

@@ -132,11 +132,6 @@ class World:
         self._gravity = -GRAVITY * up_from_tilt(tilt)
         pybullet.setGravity(*self._gravity, physicsClientId=self.client)
 
-    def nudge(self, velocity: ArrayLike, spin: ArrayLike = (0, 0, 0)) -> None:
-        """Add to the robot's velocity (m/s) and spin (rad/s) in the floor's frame, as a knock would."""
-        linear, angular = np.add(self.velocity(), [velocity, spin]).tolist()
-        pybullet.resetBaseVelocity(self.robot, linear, angular, physicsClientId=self.client)
-
     def step(self, count: int = 1) -> None:
         for _ in range(count):
             pybullet.stepSimulation(self.client)
