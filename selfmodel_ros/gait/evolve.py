@@ -12,7 +12,7 @@ from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.vectors import as_vector
 from selfmodel_ros.gait.genes import Genes
 from selfmodel_ros.gait.goal import Goal
-from selfmodel_ros.physics.walker import Walker
+from selfmodel_ros.physics.walker import Stride, Walker
 
 POPULATION, FIRST_STEP = 32, 0.25
 DRAWS = 256  # random cycles, of which the best starts a run
@@ -36,20 +36,23 @@ class Scorer:
         self.goal, self.genes, self._caution = goal, genes, caution
         bearings = rng.uniform(0, math.tau, (TEAMS, 1)) + np.arange(TEAM_SIZE) * math.tau / TEAM_SIZE
         self._teams = [Walker([self._awkward(rng, bearing) for bearing in team]) for team in bearings]
+        self._objectors: list[Walker] = []
 
     def __call__(self, vectors: Array, team: int, strictness: float = 1.0) -> Array:
         """Progress in m/s, shrunk by a factor for each vice."""
         poses, seconds, cut = self.genes.decode(vectors)
         stride, period = self._teams[team % TEAMS].strides(poses), seconds * poses.shape[1]
         progress = self.goal.progress(stride.motion / period[:, None]).mean(axis=0)
-        vices = (
-            (0.4 * stride.slip / period + 40 * stride.overlap) / self.goal.reach
-            + 3 * stride.strain
-            + 5 * np.maximum(stride.lean - EASY_LEAN, 0)
-            + 3 * np.maximum(stride.lurch - EASY_LURCH, 0)
-        )
-        penalty = strictness * (self._caution * vices.mean(axis=0) + 0.03 * cut)
+        wear = 0.4 * stride.slip / period / self.goal.reach + 3 * stride.strain
+        vices = (wear + self._danger(stride)).mean(axis=0)
+        for objector in self._objectors:
+            vices += self._danger(objector.strides(poses))[0]
+        penalty = strictness * (self._caution * vices + 0.03 * cut)
         return np.where(progress > 0, progress * np.exp(-penalty), progress)
+
+    def heed(self, body: Body) -> None:
+        """From now on, keep this body from harm too."""
+        self._objectors.append(Walker([self._padded(body)]))
 
     def hopes(self, vectors: Array) -> Array:
         """Progress in m/s, whatever the vices."""
@@ -58,17 +61,24 @@ class Scorer:
     def thoroughly(self, vectors: Array) -> Array:
         return np.mean([self(vectors, team) for team in range(TEAMS)], axis=0)
 
+    def _danger(self, stride: Stride) -> Array:
+        return (
+            40 * stride.overlap / self.goal.reach
+            + 5 * np.maximum(stride.lean - EASY_LEAN, 0)
+            + 3 * np.maximum(stride.lurch - EASY_LURCH, 0)
+        )
+
+    def _padded(self, body: Body) -> Body:
+        padding = 2 * CLEARANCE * self.goal.reach
+        trunk, *parts = (replace(box, size=as_vector(np.add(box.size, padding))) for box in body.boxes)
+        return replace(body, trunk=trunk, parts=tuple(parts))
+
     def _awkward(self, rng: np.random.Generator, bearing: float) -> Body:
-        body, reach = self.goal.imagine(rng, TORQUE_SHARE), self.goal.reach
-        trunk, *parts = (
-            replace(box, size=as_vector(np.add(box.size, 2 * CLEARANCE * reach))) for box in body.boxes
-        )
-        shift = IMBALANCE * reach * sum(box.mass for box in body.boxes) / trunk.mass
-        center = np.add(trunk.mass_center, (shift * math.cos(bearing), shift * math.sin(bearing), 0))
-        joints = (
-            replace(joint, rotation=as_vector(rng.normal(joint.rotation, SKEW))) for joint in body.joints
-        )
-        return Body(replace(trunk, mass_center=as_vector(center)), tuple(parts), tuple(joints))
+        body = self._padded(self.goal.imagine(rng, TORQUE_SHARE))
+        shift = IMBALANCE * self.goal.reach * sum(box.mass for box in body.boxes) / body.trunk.mass
+        center = np.add(body.trunk.mass_center, (shift * math.cos(bearing), shift * math.sin(bearing), 0))
+        joints = (replace(each, rotation=as_vector(rng.normal(each.rotation, SKEW))) for each in body.joints)
+        return Body(replace(body.trunk, mass_center=as_vector(center)), body.parts, tuple(joints))
 
 
 class Run:

@@ -7,13 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from selfmodel_ros.body.model import Body
+from selfmodel_ros.body.model import Body, objective_error
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.samples import as_built
 from selfmodel_ros.gait.cycle import heading_of
 
 MASS_ERROR = 0.08  # standard deviations, added to the ensemble's own differences
 JOINT_OFFSET = math.radians(1.2)
+OUTLYING = 0.1  # this share of the ensemble has a say in what is safe, but not in what is fast
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,11 @@ class Goal:
         """The body's scale: from the trunk's centre to the farthest part's, 0.2 m for the starfish."""
         return float(np.linalg.norm(self.body.frames()[0], axis=1).max())
 
+    @cached_property
+    def typical(self) -> list[Body]:
+        nearest = sorted(self.ensemble, key=lambda body: objective_error(body, self.body))
+        return nearest[: math.ceil((1 - OUTLYING) * len(nearest))]
+
     def progress(self, velocity: Array) -> Array:
         """(..., 3) velocity to m/s in the wanted direction, less a price for straying from it."""
         heading = heading_of(self.direction)
@@ -35,6 +41,6 @@ class Goal:
 
     def imagine(self, rng: np.random.Generator, torque: float = 1.0) -> Body:
         """A robot that the model might stand for, with this share of its servos' torque."""
-        body = self.ensemble[rng.integers(len(self.ensemble))]
+        body = self.typical[rng.integers(len(self.typical))]
         body = replace(body, parts=tuple(replace(part, torque=part.torque * torque) for part in body.parts))
         return as_built(body, rng, mass_error=MASS_ERROR, joint_offset=JOINT_OFFSET)

@@ -17,10 +17,20 @@ class CycleCheck:
     """Will nearly all of these equally likely bodies neither tip over nor hit themselves?"""
 
     def __init__(self, bodies: Sequence[Body]) -> None:
-        self._walker = Walker(bodies)
+        self._bodies, self._walker = bodies, Walker(bodies)
 
     def __call__(self, cycles: Array) -> NDArray[np.bool_]:
         """One answer for each of (m, k, n) cycles, entered from flat."""
+        return self._deciders(cycles)[1]
+
+    def objector(self, cycles: Array) -> Body | None:
+        """If most of the cycles fail, the body that most often stands between one and a pass."""
+        deciders, passed = self._deciders(cycles)
+        return self._bodies[np.bincount(deciders[~passed]).argmax()] if passed.mean() < 0.5 else None
+
+    def _deciders(self, cycles: Array) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """For each cycle, the worst-off body after those that may come to harm, and whether it is safe."""
         stride = self._walker.strides(cycles, _STEPS)
-        harmless = (stride.lean <= SAFE_LEAN) & (stride.lurch <= SAFE_LURCH) & (stride.overlap <= TOUCH)
-        return (~harmless).mean(axis=0) <= ACCEPTED_RISK
+        harm = np.max([stride.lean / SAFE_LEAN, stride.lurch / SAFE_LURCH, stride.overlap / TOUCH], axis=0)
+        deciders = np.argsort(-harm, axis=0)[int(ACCEPTED_RISK * len(harm))]
+        return deciders, harm[deciders, np.arange(len(cycles))] <= 1

@@ -17,6 +17,7 @@ from selfmodel_ros.gait.jury import Entry, Jury
 from selfmodel_ros.gait.safety import CycleCheck
 
 ROUNDS = ((20, 40), (12, 40), (8, 60))  # runs that are left, and their generations, at an effort of 1
+REPAIRS = ((8, 25),) * 2  # further rounds, for as long as the leaders fail the check
 SLOWER = (1.5, 2.25)  # the same poses at a slower tempo, where momentum spoils what the walker promised
 POLISHES, NEIGHBOURS, POLISH_STEP = 2, 4, 0.05
 CAUTIONS = (1.0, 2.5)  # if no brisk gait is safe, the search is repeated slower and with heavier penalties
@@ -74,8 +75,14 @@ def _search(
     scale = effort**0.5  # of both the breadth and the depth
     runs = start_runs(score, rng, round(ROUNDS[0][0] * scale) + 1, cycles)
     finalists: list[Array] = []
-    for count, generations in ROUNDS:
-        runs = advance(runs[: round(count * scale) + 1], score, round(generations * scale) + 1)
+    for number, (count, generations) in enumerate(ROUNDS + REPAIRS):
+        runs = runs[: round(count * scale) + 1]
+        # The teams are a small sample, and may lack the few bodies for which the leaders fail the check.
+        if number and (objector := is_safe.objector(score.genes.decode(np.array(finalists[:4]))[0])):
+            score.heed(objector)
+        elif number >= len(ROUNDS):
+            break
+        runs = advance(runs, score, round(generations * scale) + 1)
         finalists = [run.best for run in runs] + finalists[len(runs) :]
     field = entries(np.array(finalists), 1, len(runs))
     for slowness in SLOWER:
