@@ -1,4 +1,4 @@
-"""Evolution of a team of units: their number, their structure and their direction, but never their weights."""
+"""Evolution of a team of units: their number, structure and direction, but never their weights."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ class Evolution:
         seed: int,
         most_units: int = 4,
         population: int = 48,
-        survivors: int = 12,
+        survivors: int = 8,
     ) -> None:
         self._base, self._genes, self._rng = base, genes, np.random.default_rng(seed)
         self._most_units, self._population, self._survivors = most_units, population, survivors

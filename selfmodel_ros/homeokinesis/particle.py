@@ -32,12 +32,12 @@ def expected_error(kappa: float) -> float:
 def measured_error(kappa: float, rng: np.random.Generator, predictions: int = 50_000) -> float:
     """The mean E of a unit whose predictor alone learns. Each prediction starts anew, as x may run away."""
     design = replace(DESIGN, controller_rate=0.0, predictor_rate=0.005)
-    return float(_simulate(design, kappa, rng, predictions, restart=True)[predictions // 10 :, 3].mean())
+    return float(simulate(design, kappa, rng, predictions, restart=True)[predictions // 10 :, 3].mean())
 
 
 def learning_run(kappa_0: float, rng: np.random.Generator, predictions: int = 2000) -> Array:
     """Rows of x, κ, a and E, one for each τ, from x = a = 1 and κ_c = 0."""
-    return _simulate(DESIGN, kappa_0, rng, predictions, restart=False)
+    return simulate(DESIGN, kappa_0, rng, predictions, restart=False)
 
 
 def _fading(rate: float, time: float) -> float:
@@ -45,7 +45,8 @@ def _fading(rate: float, time: float) -> float:
     return -math.expm1(-rate * time) / rate if rate else time
 
 
-def _simulate(design: Design, kappa_0: float, rng: np.random.Generator, count: int, restart: bool) -> Array:
+def simulate(design: Design, kappa_0: float, rng: np.random.Generator, count: int, restart: bool) -> Array:
+    """`count` rows of x, κ, a and E. With `restart`, each prediction begins at x = 1."""
     units = make_units(design)
     units.P[0, 0, 0] = STEP  # it knows which way its force pushes, and nothing of κ₀
     units.plastic[0, 0, 1] = 0  # the paper's controller has no constant term
@@ -53,7 +54,7 @@ def _simulate(design: Design, kappa_0: float, rng: np.random.Generator, count: i
     decay, gain = math.exp(-kappa_0 * STEP), _fading(kappa_0, STEP)
     kicks = rng.normal(0, SIGMA * math.sqrt(_fading(2 * kappa_0, STEP)), (count, SUBSTEPS))
     log = np.empty((count, 4))
-    _wander(units, decay, gain, kicks, restart, np.ones(1), log)
+    _wander(units.view(np.ndarray), decay, gain, kicks, restart, np.ones(1), log)
     log[:, 1] += kappa_0
     return log
 

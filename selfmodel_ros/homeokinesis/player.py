@@ -42,7 +42,7 @@ class Runaway(SelfModelError):
 
 
 class Player:
-    """The sensors are the joints, scaled so that motor m sends sensor m to its own value, then roll and pitch."""
+    """The sensors are the joints, on the same scale as their motors, and then roll and pitch."""
 
     def __init__(self, joints: int, rule: str = DEFAULT_RULE, seed: int = 0) -> None:
         self.rule = checked_rule(rule)

@@ -84,6 +84,7 @@ def learn_dep(unit: Unit, gain: float, bias_rate: float, cyclic: bool) -> None:
 
     Joints that only go to and fro together undo each stroke. So `cyclic` keeps just the antisymmetric part
     of the product, which is the area that two sensors sweep out, and adds I to K: the pose then turns.
+    Its whole rows are scaled, since a row's joint weights may then all be zero.
     """
     if unit.time < unit.horizon + 2:
         return
@@ -98,11 +99,11 @@ def learn_dep(unit: Unit, gain: float, bias_rate: float, cyclic: bool) -> None:
             if cyclic:
                 product -= earlier * (unit.seen[now, j] - unit.seen[last, j])
             unit.W[m, j] += unit.controller_rate * (product - unit.W[m, j])
-            if j < unit.motors:
+            if cyclic or j < unit.motors:
                 length += unit.W[m, j] ** 2
         scale = gain / (math.sqrt(length) + TINY)
         for j in range(count):
             unit.K[m, j] = scale * unit.W[m, j]
-        if cyclic:
-            unit.K[m, m] = 1.0
+        if cyclic:  # a lone joint has nothing to turn with, so it must overshoot and swing against h
+            unit.K[m, m] = 1.0 if unit.motors > 1 else 1.5
         unit.K[m, count] = BIAS_DECAY * unit.K[m, count] - clip(bias_rate * unit.sent[last, m], BIAS_STEP)

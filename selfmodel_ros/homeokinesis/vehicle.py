@@ -20,7 +20,13 @@ SAMPLES = 1000
 
 
 def drive(
-    w: float, y: float, phi: float, *, learning: bool, duration: float = 10_000.0, distance: float = DISTANCE
+    w: float,
+    y: float,
+    phi: float,
+    *,
+    learning: bool,
+    duration: float = 10_000.0,
+    distance: float = DISTANCE,
 ) -> Array:
     """SAMPLES rows of time, x, y, φ and w."""
     # ∂²E/∂w² falls as s⁻⁸, so θ must fall with it for learning to stay as fast.
@@ -29,7 +35,15 @@ def drive(
     units.K[0, 0, :2] = w, -1
     units.plastic[0, 0, 1:] = 0
     log = np.empty((SAMPLES, 5))
-    _drive(units, float(y), float(phi), float(distance), round(duration / STEP / SAMPLES), np.empty(2), log)
+    _drive(
+        units.view(np.ndarray),
+        float(y),
+        float(phi),
+        float(distance),
+        round(duration / STEP / SAMPLES),
+        np.empty(2),
+        log,
+    )
     return log
 
 

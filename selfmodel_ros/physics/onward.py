@@ -44,8 +44,10 @@ def _lean(tables: Floats, pose: Floats, ends: Floats, downs: Floats, results: Fl
 
 
 def onward_lean(tables: Floats, pose: Array, ends: Array, downs: Array) -> Array:
-    """(bodies, m) the trunk's largest angle from level on the short line from `pose` to each of (m, n) `ends`
-    and from there to flat, if the downward direction in the trunk's frame is now that row of (m, 3) `downs`."""
+    """(bodies, m) the trunk's largest angle from level, on a short line from `pose` and then back to flat.
+
+    The lines lead to (m, n) `ends`, and begin with (m, 3) `downs` as the downward direction in the trunk.
+    """
     blocks = action_blocks(tables, ends)
     results = np.empty((len(tables), len(blocks), 1, WIDTH), dtype=np.float32)
     _lean(tables, pose.astype(np.float32), blocks, into_lanes(downs), results)

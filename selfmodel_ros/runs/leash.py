@@ -73,7 +73,7 @@ class Leash:
         self.pose, self._tilt = self.rest, None
 
     def _leans(self, poses: Array, tilt: Array) -> Array:
-        """For each pose, the lean that few of the bodies pass: from this tilt, or where its swing carries it."""
+        """For each pose, the lean that few bodies pass, from this tilt or from where it is swinging to."""
         swing = 0.0 if self._tilt is None else (tilt - self._tilt) * MOMENTUM / self.seconds
         self._tilt = tilt
         downs = -up_from_tilt(np.array([tilt, tilt + swing]) / self._tilt_gain) @ self._sensor.T

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -51,13 +52,15 @@ class Play:
         try:
             self._run(seconds, until)
         except Runaway as error:
-            self.robot.stop()
+            self._stop()
             raise Runaway(f"the motors were stopped: {error}") from None
-        except Halted:
-            raise  # the driver is lowering the robot already
         except BaseException:
-            self.robot.stop()
+            self._stop()
             raise
+
+    def _stop(self) -> None:
+        with suppress(Halted):  # a driver that is gone must not hide what went wrong first
+            self.robot.stop()
 
     def _run(self, seconds: float, until: Callable[[], bool]) -> None:
         robot, leash = self.robot, self.leash
@@ -133,12 +136,14 @@ class Play:
             "faults": self.faults,
         }
 
-    def to_csv(self) -> str:
+    def keep(self, folder: RunFolder, rule: str) -> None:
         numbers = range(1, len(self.leash.rest) + 1)
         joints = [f"{kind}_{number}" for kind in ("command", "measured") for number in numbers]
         text, header = io.StringIO(), ",".join(["time", *joints, "roll", "pitch", "error"])
         np.savetxt(text, self._table, fmt="%.7g", delimiter=",", header=header, comments="")
-        return text.getvalue()
+        folder.set_aside(LOG, SUMMARY)
+        folder.write(LOG, text.getvalue())
+        folder.write_json(SUMMARY, {"rule": rule, **self.summary()})
 
 
 def new_play(robot: Robot, belief: Belief, rule: str = "", seed: int = 0) -> Play:
@@ -149,9 +154,10 @@ def new_play(robot: Robot, belief: Belief, rule: str = "", seed: int = 0) -> Pla
 
 
 def summary_text(summary: dict[str, Any]) -> str:
+    amplitude, speed = math.degrees(summary["amplitude"]), math.degrees(summary["speed"])
     return (
         f"Played for {summary['seconds']:.0f} s, moving {summary['moving']:.0%} of the time, with the joints"
-        f" {math.degrees(summary['amplitude']):.0f}° from their means at {math.degrees(summary['speed']):.0f}°/s."
+        f" {amplitude:.0f}° from their means at {speed:.0f}°/s."
         f" The check for tipping and collisions held back {summary['held_back']:.0%} of the steps."
     )
 
@@ -177,7 +183,5 @@ def play_in_run(
     try:
         play.run(seconds, until)
     finally:
-        folder.set_aside(LOG, SUMMARY)
-        folder.write(LOG, play.to_csv())
-        folder.write_json(SUMMARY, {"rule": rule, **play.summary()})
+        play.keep(folder, rule)
     operator.conclude(f"{summary_text(play.summary())}\nThe log is {folder.path / LOG}")

@@ -1,0 +1,1 @@
+"""The homeokinesis examples, each with its figure and its numbers."""
