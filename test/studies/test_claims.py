@@ -22,16 +22,16 @@ AS_THE_PAPER = {
 }
 
 
-def verdicts(methods, scatter=0.3):
+def verdicts(methods, scatter=0.3, trials=30):
     rng, records = np.random.default_rng(0), {}
     for method, (levels, groups) in methods.items():
         records[method] = []
-        for _ in range(30):
+        for _ in range(trials):
             values = dict(zip(COLUMNS, levels + rng.normal(0, scatter, 5), strict=True))
             records[method].append(
                 {"cycles": [values | {"lowered": label(g)} for g in (groups + [()] * 16)[:16]]}
             )
-    results = Results(Plan(STARFISH, STARFISH.part_set(), tuple(methods)), records)
+    results = Results(Plan(STARFISH, STARFISH.part_set(), tuple(methods), trials), records)
     return [claim.judge(results) for claim in CLAIMS]
 
 
@@ -46,6 +46,10 @@ def test_the_starfish_has_the_kinds_of_action_that_the_paper_counts():
 
 def test_numbers_like_the_paper_s_reproduce_every_claim():
     assert {(verdict, reason) for verdict, _, reason in verdicts(AS_THE_PAPER)} == {("reproduced", "")}
+
+
+def test_a_few_trials_that_agree_prove_nothing():
+    assert {verdict for verdict, *_ in verdicts(AS_THE_PAPER, scatter=0, trials=3)} == {"not shown"}
 
 
 def test_the_reverse_contradicts_every_claim():

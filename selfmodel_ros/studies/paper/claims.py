@@ -13,6 +13,7 @@ from selfmodel_ros.studies.statistics import Estimate, bootstrap, mean_of, share
 
 HOLDS, OPPOSITE, NOT_SHOWN, NOT_TESTED = "reproduced", "contradicted", "not shown", "not tested"
 LAST, LATE, ALL = slice(-1, None), slice(13, CYCLES), slice(None)  # cycles
+FEWEST_TRIALS = 10  # fewer may agree by chance, which leaves an interval no width
 TOPPLES = 2.0  # degrees
 SELDOM = 0.5  # a share of the trials; the paper has 0.33 and 0.2
 
@@ -35,6 +36,8 @@ class Claim:
             verdict, evidence = self.test(results)
         except _Untestable as lack:
             return NOT_TESTED, "", str(lack)
+        if results.plan.trials < FEWEST_TRIALS:
+            return NOT_SHOWN, evidence, f"It takes {FEWEST_TRIALS} trials to judge."
         reasons = ["The gap is within the scatter between trials."] if verdict == NOT_SHOWN else []
         if verdict != HOLDS and self.reason:
             reasons.append(self.reason(results))

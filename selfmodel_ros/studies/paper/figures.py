@@ -1,6 +1,7 @@
 """The counterparts of the paper's Figures 3d, 4, 5, 6 and 7. Bands and bars are 95% confidence intervals."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -117,7 +118,7 @@ def _diversity(results: Results, methods: list[str]) -> Figure:
     return figure
 
 
-def _draw_tree(axes: Axes, parents: list[int], centers: list[list[float]], **style: object) -> None:
+def _draw_tree(axes: Axes, parents: list[int], centers: list[list[float]], **style: Any) -> None:
     """From above: a dot for each part, and a line to its parent."""
     points = 100 * np.vstack([(0, 0), centers])
     axes.add_collection(LineCollection(list(np.stack([points[parents], points[1:]], axis=1)), **style))
