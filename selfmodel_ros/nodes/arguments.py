@@ -57,6 +57,7 @@ RUN = (
     Argument("out", "", "a new or empty run folder; by default a new one in runs/"),
     Argument("resume", "", "carry on with the run in this folder; with the same out, begin it if need be"),
     Argument("model", "", "skip identification: a run folder, model.json or URDF of this robot"),
+    Argument("gait", "", "walk with this gait.json, made for `model`, until the body changes"),
     Argument("method", "default", "ours, ours with random actions, or one of the paper's", METHODS),
     Argument("physics", "statics", "what predicts the self-models' tilt", BACKENDS),
     Argument("actions", 0, "take exactly this many actions; 0 to stop when sure"),

@@ -5,17 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from selfmodel_ros.body.catalog import load_body
+from selfmodel_ros.body.body_json import body_hash
+from selfmodel_ros.body.catalog import load_body, read_json
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import PartSet
 from selfmodel_ros.body.parts_file import load_parts
 from selfmodel_ros.errors import BadInput
+from selfmodel_ros.gait.cycle import Gait
 from selfmodel_ros.homeokinesis.rules import check_duration
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.nodes.arguments import EXPLORATION
-from selfmodel_ros.robots.calibration import translate_body
+from selfmodel_ros.robots.calibration import translate, translate_body
 from selfmodel_ros.robots.config import load_config
 from selfmodel_ros.runs.folder import MODEL, RUN, RunFolder, in_full, require_unused
+from selfmodel_ros.runs.gait_file import GAIT, gaits_to_json, load_gaits, require_fit
 from selfmodel_ros.runs.model_file import is_trusted, load_belief, model_path
 
 COMMAND = "exploration"
@@ -56,6 +59,7 @@ class RunRequest:
             self.known = self.known or self._load_known(model)
         elif given["mode"] == "diagnose":
             raise BadInput("mode:=diagnose compares the robot with a known body; begin a run with model:=M")
+        self._gaits = self._load_gaits() if given["gait"] and not self.is_restart else []
 
     def open_folder(self) -> RunFolder:
         given = self._given
@@ -63,7 +67,7 @@ class RunRequest:
             folder = RunFolder.resume(given["resume"], COMMAND)
             folder.extend(given["actions"] or None)
             return folder
-        return RunFolder.create(
+        folder = RunFolder.create(
             given["out"] or None,
             COMMAND,
             self.parts,
@@ -73,6 +77,9 @@ class RunRequest:
             guarded=self.physical,
             calibration=self._calibration,
         )
+        if self._gaits:
+            folder.write_json(GAIT, {**gaits_to_json(self._gaits), "calibration": self._calibration})
+        return folder
 
     def _check_mode(self) -> None:
         given = self._given
@@ -106,6 +113,22 @@ class RunRequest:
         if stored["calibration"] != self._calibration or (stated and parts != run.parts):
             fix = f"give model:={run.path} instead" if run.has(MODEL) else "begin a new run"
             raise BadInput(f"{where}: the robot's parts or calibration have changed since; {fix}")
+
+    def _load_gaits(self) -> list[Gait]:
+        """In terms of today's commands."""
+        path, model = Path(self._given["gait"]), self._given["model"]
+        if self.known is None or not model:
+            raise BadInput("gait:= needs the body that it was made for; begin a run with model:=M")
+        body, stored = self.known.best, load_gaits(path, load_belief(model).best)
+        made_under = read_json(path / GAIT if path.is_dir() else path).get("calibration")
+        gaits = [
+            replace(
+                gait, poses=translate(gait.poses, made_under, self._calibration), body_hash=body_hash(body)
+            )
+            for gait in stored
+        ]
+        require_fit(gaits, body, body.limits, str(path))
+        return gaits
 
     def _load_known(self, model: str) -> Belief:
         """The model in terms of today's commands, and within the limits of today's servos."""

@@ -121,7 +121,7 @@ class Graph:
 
     def _choose_folder(self, given: Mapping[str, str]) -> None:
         values = self._values
-        for name in {"out", "resume", "model", "config", "robot", "parts"} & values.keys():
+        for name in {"out", "resume", "model", "gait", "config", "robot", "parts"} & values.keys():
             if values[name].startswith("~"):  # a shell leaves the ~ in name:=~/path alone
                 values[name] = str(Path(values[name]).expanduser())
         if values["resume"] and RunFolder(values["resume"]).has(RUN):

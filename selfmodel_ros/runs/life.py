@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -115,14 +114,10 @@ class Life:
         return belief
 
     def _keep(self, belief: Belief) -> Belief:
-        self.operator.doing("checking the model in PyBullet")
-        record: dict[str, Any] = {
-            **belief_to_json(belief),
-            "history": self._history,
-            "predicted": [],
-            "check": self.thinker.check(belief, self.trials),
-        }
+        record = {**belief_to_json(belief), "history": self._history, "predicted": [], "check": None}
         if self.trials:
+            self.operator.doing("checking the model in PyBullet")
+            record["check"] = self.thinker.check(belief, self.trials)
             commands = np.array([trial.command for trial in self.trials])
             record["predicted"] = Statics().tilts([belief.best], commands)[0]
         self.folder.set_aside(MODEL, URDF)
@@ -131,8 +126,10 @@ class Life:
         return belief
 
     def _announce(self, belief: Belief) -> Belief:
-        check = self.folder.read_json(MODEL)["check"]["text"]
-        lines = [body_text(belief), verdict_text(belief), check, f"The URDF is {self.folder.path / URDF}"]
+        lines = [body_text(belief), verdict_text(belief)]
+        if check := self.folder.read_json(MODEL)["check"]:
+            lines.append(check["text"])
+        lines.append(f"The URDF is {self.folder.path / URDF}")
         self.thinker.show(belief, self.trials)
         self.operator.conclude("\n".join(lines))
         return belief

@@ -57,7 +57,9 @@ class Recovery:
         """For the body as it is now believed to be. They are rehearsed once, then read from the folder."""
         name = RECOVERED_GAIT if self.is_changed else GAIT
         wanted = {"body_hash": body_hash(self.belief.best), "asked_for": list(directions)}
-        if self._folder.has(name) and wanted.items() <= (stored := self._folder.read_json(name)).items():
+        stored = self._folder.read_json(name) if self._folder.has(name) else {}
+        stored.setdefault("asked_for", wanted["asked_for"])  # the user's own gaits serve as they are
+        if wanted.items() <= stored.items():
             gaits = gaits_from_json(stored)
         else:
             self._noticer = None
