@@ -50,7 +50,8 @@ class DriverNode(ShellNode):
     def tick(self) -> None:
         self.driver.tick()
         sample = self.driver.sample
-        message = JointState(name=self._names, position=sample.angles.tolist(), effort=sample.loads.tolist())
+        torques = sample.loads * self.driver.bus.stalls
+        message = JointState(name=self._names, position=sample.angles.tolist(), effort=torques.tolist())
         message.header.stamp = to_stamp(self.stamp())
         self.announce()
         self._joint_states.publish(message)
@@ -73,6 +74,7 @@ class DriverNode(ShellNode):
             self.period,
             self._limits,
             self._speeds,
+            driver.bus.stalls.tolist(),
         )
         if state == before:
             return
@@ -105,6 +107,9 @@ class DriverNode(ShellNode):
                 [to_seconds(point.time_from_start) for point in message.points],
                 [[point.positions[column] for column in columns] for point in message.points],
             )
+            if self.driver.state == "off":
+                text = "ignored a trajectory, since torque is off; call `start`"
+                self.get_logger().warning(text, throttle_duration_sec=5.0)
         except BadInput as error:
             self._refused += 1
             self.get_logger().error(f"refused a trajectory: {error}", throttle_duration_sec=1.0)

@@ -19,6 +19,7 @@ class DriverState:
     period: float  # s
     limits: list[list[float]]  # rad
     speeds: list[float]  # rad/s
+    stalls: list[float]  # N m
 
     @property
     def level(self) -> bytes:

@@ -12,7 +12,7 @@ from selfmodel_ros.nodes.shell import ERROR, OK, WARN, run_node
 from selfmodel_ros.robots.bus import BusError
 from selfmodel_ros.robots.config import load_config
 from selfmodel_ros.robots.fault import Fault, Halted
-from selfmodel_ros.robots.physical import PERIOD, Pace, physical_driver, shut_down
+from selfmodel_ros.robots.physical import PERIOD, Pace, physical_driver, robot_clock, shut_down
 
 SLOW_FIX = "`selfmodel doctor` may tell why"
 
@@ -24,7 +24,7 @@ class MotorDriver(DriverNode):
         super().__init__("motor_driver")
         config = load_config(self.parameter("config", "", "the robot's configuration; empty for the user's"))
         port = self.parameter("port", "", "the serial port; empty for the configuration's")
-        driver, self.bus = physical_driver(replace(config, port=port or config.port))
+        driver, self.bus = physical_driver(replace(config, port=port or config.port), robot_clock(config))
         self._pace, self._speed = Pace(), config.emulated_speed
         self.period = PERIOD * self._speed
         self.serve(driver)

@@ -14,6 +14,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from selfmodel_ros.errors import DONE, FAILED, BadInput, SelfModelError
+from selfmodel_ros.robots.driver import SIGNALS
 
 OK, WARN, ERROR, STALE = (
     DiagnosticStatus.OK,
@@ -22,7 +23,6 @@ OK, WARN, ERROR, STALE = (
     DiagnosticStatus.STALE,
 )
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # and reliable
-SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 Value = TypeVar("Value", str, bool, int, float)
 

@@ -1,4 +1,4 @@
-"""The `sim_driver` node: the driver over PyBullet. It keeps real time, but hurries while its commander sleeps."""
+"""The `sim_driver` node: the driver over PyBullet, in real time, or faster while its commander sleeps."""
 
 import json
 import math
@@ -34,11 +34,10 @@ class SimDriver(DriverNode):
         seed = self.parameter("seed", 0, "of the robot's errors and noise")
         speed = self.parameter("speed", 1.0, "the most, as a multiple of real time; 0 for no limit")
         damage = self.parameter("damage", "", "PART:KIND[:AMOUNT] to begin with; several with commas")
-        leaves = [number for number in range(1, len(body) + 1) if number not in body.parents]
         leg = self.parameter("lose", 0, "the part that `lose_leg` removes; 0 for the first outermost one")
         if not (speed == 0 or speed >= 1) or seed < 0:
             raise BadInput(f"speed:={speed:g} seed:={seed}; give a speed of 0 or from 1, and a seed from 0")
-        loss = f"{leg or leaves[0]}:lost"
+        loss = f"{leg or body.leaves[0]}:lost"
         damaged(body, loss)  # a bad part number is refused now, not in mid-walk
 
         self.bus = simulated_bus(body, seed)
@@ -83,7 +82,7 @@ class SimDriver(DriverNode):
         self.bus.advance(self.driver.fault)
         self.tick()
         force = GRAVITY * up_from_tilt(self.bus.tilt())
-        self._imu.publish(imu_message(self.stamp(), force, self.bus.world.imu()[1]))
+        self._imu.publish(imu_message(self.stamp(), force, self.bus.imu()[1]))
         if self.stamp() - self._posed > 0.19:
             self._publish_pose()
 

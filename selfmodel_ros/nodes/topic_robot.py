@@ -25,6 +25,7 @@ from selfmodel_ros.robots.robot import Reading, Robot
 from selfmodel_ros.robots.trajectory import checked
 
 SILENCE = 5.0  # wall seconds, after which the driver or the IMU counts as gone
+SAME_CLOCK = 0.5  # s; stamps further apart come from two computers, and tell nothing of the tilt's age
 NO_DRIVER = Fault("driver", "the driver does not answer; check that it runs, then call `start`")
 CLOSED = Fault("driver", "the commanding node is shutting down")
 
@@ -40,7 +41,7 @@ class TopicRobot(Robot):
         self._news = threading.Condition()
         self._state: DriverState | None = None
         self._joints: JointState | None = None
-        self._tilt: Array | None = None
+        self._tilt: tuple[Array, float] | None = None  # with its stamp
         self._joints_at = self._tilt_at = 0.0  # on this computer's clock
         self._sent = ""
         self._commanding = self._closed = False
@@ -93,13 +94,16 @@ class TopicRobot(Robot):
     def read(self) -> Reading:
         state, message = self._driver, self._joints
         assert message is not None
+        stamp = to_seconds(message.header.stamp)
+        tilt, tilt_stamp = self._tilt if self._tilt and self._tilt_is_fresh() else (None, stamp)
         return Reading(
-            to_seconds(message.header.stamp),
+            stamp,
             np.array(message.position),
-            np.array(message.effort),
-            self._tilt if self._tilt_is_fresh() else None,
+            np.divide(message.effort, state.stalls),
+            tilt,
             state.fault if self.connected else NO_DRIVER,
             state.moving or (self._sent not in ("", state.trajectory)),
+            stamp - tilt_stamp if abs(stamp - tilt_stamp) < SAME_CLOCK else 0.0,
         )
 
     def send(self, times: ArrayLike, poses: ArrayLike) -> None:
@@ -190,7 +194,8 @@ class TopicRobot(Robot):
             self._news.notify_all()
 
     def _tilt_callback(self, message: Vector3Stamped) -> None:
-        self._tilt, self._tilt_at = np.array([message.vector.x, message.vector.y]), time.monotonic()
+        self._tilt = np.array([message.vector.x, message.vector.y]), to_seconds(message.header.stamp)
+        self._tilt_at = time.monotonic()
 
     def _heartbeat_callback(self) -> None:
         if self._commanding:  # a restarted commander must not vouch for what its predecessor left standing

@@ -10,7 +10,11 @@ from selfmodel_ros.robots.fault import Fault
 
 
 class BusError(SelfModelError):
-    """The bus is gone, or a servo refused what it was told."""
+    """A servo refused what it was told, or the bus failed."""
+
+
+class BusLost(BusError):
+    """The port is closed, so nothing can reach the servos."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Sample:
 
 class Bus(Protocol):
     """Any call may raise BusError."""
+
+    stalls: Array  # each servo's stall torque; N m
 
     def read(self) -> Sample: ...
 

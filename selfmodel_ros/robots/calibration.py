@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
-from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.errors import BadInput
 
 Calibration = dict[str, Any] | None
@@ -29,15 +28,6 @@ def translate(commands: ArrayLike, made_under: Calibration, now: Calibration) ->
         )
     shafts = np.add(made_under["zeros"], np.multiply(made_under["directions"], commands))
     return (shafts - now["zeros"]) * now["directions"]
-
-
-def translate_trial(trial: Trial, made_under: Calibration, now: Calibration) -> Trial:
-    def translated(angles: tuple[float, ...]) -> tuple[float, ...]:
-        return tuple(translate(angles, made_under, now).tolist())
-
-    return replace(
-        trial, command=translated(trial.command), measured=trial.measured and translated(trial.measured)
-    )
 
 
 def translate_body(body: Body, made_under: Calibration, now: Calibration) -> Body:

@@ -20,6 +20,7 @@ from selfmodel_ros.robots.imu.fusion import ImuCalibration
 from selfmodel_ros.robots.watch import Safety
 
 USUAL_SAFETY = Safety(load=0.6)
+MOST_SPEED = 10  # of an emulator, as a multiple of real time
 KEYS = ("format", "setup", "parts", "port", "baud", "timeout", "joints", "imu", "safety", "emulated_speed")
 JOINT_KEYS = ("id", "model", "direction", "zero", "limits", "speed")
 IMU_KEYS = ("chip", "bus", "address", "topic", "axes", "offset", "scale", "gyro_bias")
@@ -107,7 +108,7 @@ def load_config(path: str | Path | None = None) -> RobotConfig:
         ),
         least_voltage=number(safety.get("least_voltage", 0), f"{where}, least_voltage", 0, 15, "volts"),
         timeout=number(content.get("timeout", TIMEOUT), f"{path}, timeout", 0.005, 1, "seconds"),
-        emulated_speed=number(content.get("emulated_speed", 1), f"{path}, emulated_speed", 1, 20),
+        emulated_speed=number(content.get("emulated_speed", 1), f"{path}, emulated_speed", 1, MOST_SPEED),
     )
 
 

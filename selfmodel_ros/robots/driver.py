@@ -1,15 +1,16 @@
 """The one driver: it follows trajectories within the limits, and lowers the robot when anything is wrong."""
 
 import math
+import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from selfmodel_ros.body.parts import Array
-from selfmodel_ros.robots.bus import Bus, BusError, Sample
+from selfmodel_ros.robots.bus import Bus, BusError, BusLost, Sample
 from selfmodel_ros.robots.fault import Fault, Halted
 from selfmodel_ros.robots.robot import Reading
 from selfmodel_ros.robots.trajectory import Trajectory, checked
@@ -19,9 +20,11 @@ from selfmodel_ros.robots.watch import Safety, Watch, silent_fault
 # lowered: flat and holding, until a passing fault is cleared.
 State = Literal["off", "ready", "lowering", "lowered"]
 
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)  # the host must `stop` on each
 LOWERING_SPEED = math.radians(60)
 SETTLE_SECONDS = 0.4  # at flat before torque goes off: the servos lag behind their goals
 RIGHTING_SECONDS = 2.0  # for a robot that leant too far to rock back
+ASTRAY = math.radians(30)  # a limp joint may sag this far past its limit; further, its zero is in doubt
 NOT_STARTED = Fault("stopped", "the robot has not been started; call `start`")
 STOPPED = Fault("stopped", "the robot was stopped; call `start` to go on")
 
@@ -123,6 +126,9 @@ class Driver:
         try:
             yield
         except BusError as error:
+            if self.state != "off" and not isinstance(error, BusLost):
+                with suppress(BusError):  # or they would hold on with nobody watching
+                    self.bus.release(range(len(self.limits)))
             self.state, self.fault = "off", Fault("bus", str(error))
             self._trajectory, self.sample = None, self._nothing
 
@@ -133,6 +139,8 @@ class Driver:
             self.watch.tell_servos(sample)
             unread = [joint for joint in joints if math.isnan(sample.angles[joint])]
             fault = silent_fault(unread) if unread else self.watch.unfit(sample)
+            if fault is None and self.state == "off":
+                fault = self._astray(joints, sample)
             if fault is None and self.watch.leaning():
                 fault = Fault("tipped", "the robot has tipped over; set it upright and call `start`")
             if fault and self.state == "lowered":
@@ -143,6 +151,14 @@ class Driver:
             self.state, self.fault, self._released = "ready", None, set()
         if self.fault:
             raise Halted(self.fault)
+
+    def _astray(self, joints: list[int], sample: Sample) -> Fault | None:
+        for joint in joints:
+            angle, (low, high) = sample.angles[joint], self.limits[joint]
+            if not low - ASTRAY < angle < high + ASTRAY:
+                fix = "move it nearer flat by hand; if it is flat already, run `selfmodel setup`"
+                return Fault("servo", f"joint_{joint + 1} reads {math.degrees(angle):.0f}°; {fix}", joint + 1)
+        return None
 
     def _hold(self, joints: list[int], sample: Sample) -> None:
         self._goals = self._goals.copy()
@@ -158,7 +174,8 @@ class Driver:
         if self.bus.holding():
             self.bus.prepare()
         sample = self.bus.read()
-        if holding := [joint for joint in self.bus.holding() if not math.isnan(sample.angles[joint])]:
+        holding = [joint for joint in self.bus.holding() if not math.isnan(sample.angles[joint])]
+        if holding and not self._astray(holding, sample):
             self._hold(holding, sample)
             self.fault = STOPPED if fault.passing else fault
             self._lower()

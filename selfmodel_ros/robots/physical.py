@@ -1,6 +1,7 @@
 """The driver over a real servo bus, on the wall's clock."""
 
 import statistics
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,10 @@ from selfmodel_ros.robots.config import RobotConfig
 from selfmodel_ros.robots.driver import Driver
 from selfmodel_ros.robots.dynamixel.bus import DynamixelBus
 from selfmodel_ros.robots.dynamixel.line import Line
+from selfmodel_ros.robots.imu.fusion import TiltFilter
+from selfmodel_ros.robots.imu.sensor import ImuError, ImuSource
+from selfmodel_ros.robots.local import LocalRobot
+from selfmodel_ros.robots.robot import Reading
 
 PERIOD = 0.02  # s
 HEADROOM = 1.25  # a period is at least this many usual ticks long
@@ -25,15 +30,15 @@ def robot_clock(config: RobotConfig) -> Callable[[], float]:
     return lambda: wall + (time.monotonic() - start) * config.emulated_speed
 
 
-def physical_driver(config: RobotConfig) -> tuple[Driver, DynamixelBus]:
+def physical_driver(config: RobotConfig, clock: Callable[[], float]) -> tuple[Driver, DynamixelBus]:
     """Open the port, or raise BusError. Nothing is written to a servo."""
     if config.emulated_speed != 1 and Path(config.port).resolve().parent != Path("/dev/pts"):
         raise BadInput(f"{config.port} is no emulator, so emulated_speed would race the servos; remove it")
     line = Line(config.port, config.baud, config.series, config.timeout)
-    bus = DynamixelBus(line, config.servos, config.safety.load, config.least_voltage)
+    bus = DynamixelBus(line, config.servos, config.safety.load, config.least_voltage, clock)
     speeds = np.array([servo.speed for servo in config.servos])
     safety = config.safety.for_speed(config.emulated_speed)
-    return Driver(bus, robot_clock(config), config.parts.limits, speeds, safety), bus
+    return Driver(bus, clock, config.parts.limits, speeds, safety), bus
 
 
 def shut_down(driver: Driver, bus: DynamixelBus) -> None:
@@ -48,6 +53,65 @@ def shut_down(driver: Driver, bus: DynamixelBus) -> None:
         with suppress(Exception):  # the error that brought us here says more
             driver.release()
         bus.line.close()
+
+
+class PhysicalRobot(LocalRobot):
+    """A real robot without ROS. After `begin` its driver ticks on a thread, however long the caller thinks."""
+
+    physical = True
+
+    def __init__(self, config: RobotConfig, imu: ImuSource, clock: Callable[[], float]) -> None:
+        driver, self.bus = physical_driver(config, clock)
+        super().__init__(driver, PERIOD * config.emulated_speed)
+        self.imu_problem = ""
+        self._imu, self._calibration, self._filter = imu, config.imu.calibration, TiltFilter()
+        self._speed = config.emulated_speed
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._keep_ticking, daemon=True)
+        self._crash: Exception | None = None
+
+    def begin(self) -> None:
+        self._thread.start()
+
+    def tick(self) -> None:
+        tilt = None
+        try:
+            force, turn = self._calibration.apply(*self._imu.read())
+            tilt = self._filter.update(self.now(), force, turn)
+        except ImuError as error:
+            self.imu_problem = str(error)
+        with self.lock:
+            if tilt is not None:
+                self.driver.tell_tilt(tilt)
+            self.driver.heartbeat()
+            self.driver.tick()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(max(seconds / self._speed, PERIOD))
+
+    def read(self) -> Reading:
+        if self._crash:
+            raise self._crash
+        return super().read()
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._thread.is_alive():
+            self._thread.join()
+        if not self._crash:
+            shut_down(self.driver, self.bus)
+
+    def _keep_ticking(self) -> None:
+        try:
+            due = time.monotonic()
+            # Even a slow bus leaves a pause, in which the caller can take the lock.
+            while not self._closing.wait(max(due - time.monotonic(), 0.002)):
+                due = time.monotonic() + PERIOD
+                self.tick()
+        except Exception as error:
+            with self.lock:
+                self._crash = error
+                shut_down(self.driver, self.bus)
 
 
 class Pace:

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.errors import BadInput
-
-SAME_ACTION = 1e-4  # rad; more than a trials file's rounding
+from selfmodel_ros.modeling.belief import SAME_ACTION
 
 
 class ReplayRobot:

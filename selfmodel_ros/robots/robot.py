@@ -32,6 +32,7 @@ class Reading:
     tilt: Array | None  # roll and pitch; None while the IMU is stale
     fault: Fault | None = None  # set from the moment that the driver gives up, until `recover` or `enable`
     moving: bool = False  # the last trajectory has yet to reach its end
+    tilt_age: float = 0.0  # s by which the tilt is older than the joints
 
 
 class Performer(Protocol):

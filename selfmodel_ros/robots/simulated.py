@@ -10,6 +10,7 @@ from selfmodel_ros.body.damage import Damage, damaged
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.samples import as_built
+from selfmodel_ros.body.tilt import up_from_tilt
 from selfmodel_ros.physics.world import World
 from selfmodel_ros.robots.bus import Sample
 from selfmodel_ros.robots.driver import Driver
@@ -34,6 +35,7 @@ class SimulatedBus:
         self._engaged = np.ones(len(body), dtype=bool)
         self._sound_zeros = [0.0] * len(body)
         self._righted: Fault | None = None
+        self._up = up_from_tilt(self.world.tilt())
         self._note_faults()
 
     def read(self) -> Sample:
@@ -44,7 +46,7 @@ class SimulatedBus:
             angles[joint] = angle
         for joint in self.silent:
             angles[joint] = torques[joint] = math.nan
-        return Sample(angles, torques / self._stall)
+        return Sample(angles, torques / self.stalls)
 
     def write(self, goals: Array) -> None:
         if goals is not self._goals:
@@ -79,6 +81,13 @@ class SimulatedBus:
     def tilt(self) -> Array:
         return self.world.tilt() + self._tilt_error
 
+    def imu(self) -> tuple[Array, Array]:
+        """Specific force and turn, as means over the last period: single samples would alias each footfall."""
+        force, turn = self.world.imu()
+        before, self._up = self._up, up_from_tilt(self.world.tilt())
+        middle = (before + self._up) / 2
+        return force, np.cross(self._up, before) / PERIOD + middle * (middle @ turn)
+
     def damage(self, fault: str | Damage, silent: bool = False) -> None:
         """With `silent`, the servos of lost parts are torn off with them."""
         self.world.swap(damaged(self.world.body, fault))
@@ -97,7 +106,7 @@ class SimulatedBus:
 
     def _note_faults(self) -> None:
         body = self.world.body
-        self._stall = np.array([part.torque for part in body.parts])
+        self.stalls = np.array([part.torque for part in body.parts])
         self._lost = [number - 1 for number in body.lost]
         self._stuck = {}
         for at, joint in enumerate(body.joints):
@@ -137,7 +146,14 @@ class SimulatedRobot(LocalRobot):
         """The truth, with its errors and damage: for scoring only."""
         return self.world.body
 
+    def sleep(self, seconds: float) -> None:
+        for _ in range(max(1, round(seconds / self.period))):
+            self.advance()
+            self.driver.heartbeat()
+            self.driver.tick()
+
     def advance(self) -> None:
+        """Let one period pass, and tell the driver the tilt."""
         self.bus.advance(self.driver.fault)
         self.driver.tell_tilt(self.bus.tilt())
 

@@ -1,7 +1,7 @@
 """The driver's bus for Dynamixel servos. It writes nothing to them until it is asked to."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -10,8 +10,12 @@ from selfmodel_ros.robots.bus import BusError, Sample
 from selfmodel_ros.robots.dynamixel.health import Health, alarm_text
 from selfmodel_ros.robots.dynamixel.line import TRIES, Line, Values
 from selfmodel_ros.robots.dynamixel.servo import Servo
-from selfmodel_ros.robots.dynamixel.settings import change_settings, needed_changes, read_settings
-from selfmodel_ros.robots.dynamixel.tables import MODEL_NUMBERS
+from selfmodel_ros.robots.dynamixel.settings import (
+    change_settings,
+    needed_changes,
+    read_settings,
+    wrong_model,
+)
 
 PRESENT = ("position", "load", "voltage", "temperature")
 ALERT = 0x80  # in a protocol 2.0 status: `hardware_error` has news
@@ -25,18 +29,23 @@ SPEED_MARGIN = 1.5  # the servo's own speed limit, as a backstop to the driver's
 
 
 class DynamixelBus:
-    def __init__(self, line: Line, servos: Sequence[Servo], load: float, least_voltage: float = 0.0) -> None:
-        self.line, self.servos, self._load = line, servos, load
-        self.health = [
-            Health(servo.model, number, max(least_voltage, servo.model.supply[0]))
-            for number, servo in enumerate(servos, 1)
-        ]
+    def __init__(
+        self,
+        line: Line,
+        servos: Sequence[Servo],
+        load: float,
+        least_voltage: float,
+        clock: Callable[[], float],
+    ) -> None:
+        self.line, self.servos, self._load, self._clock = line, servos, load, clock
+        self.health = [Health(servo.model, number, least_voltage) for number, servo in enumerate(servos, 1)]
+        self.stalls = np.array([servo.model.stall for servo in servos])
         self._x_series = line.series.protocol == 2
         self._present = list(range(len(servos)))  # not abandoned
         self._doubtful: list[int] = []  # kept out of group reads, and asked one a tick
         self._engaged: dict[int, Values] = {}  # what each was told, and must still say
         self._settings: dict[int, Values] = {}
-        self._checked = self._opened = time.monotonic()
+        self._checked = self._opened = clock()
 
     def read(self) -> Sample:
         self._reopen()
@@ -50,7 +59,7 @@ class DynamixelBus:
         for joint, values in answers.items():
             servo = self.servos[joint]
             angles[joint] = servo.command(values["position"])
-            loads[joint] = servo.direction * values["load"] / servo.model.stall_load
+            loads[joint] = servo.direction * servo.model.load_share(values["load"])
             self.health[joint].tell(values)
         for joint in self._doubtful:
             self.health[joint].missed += 1
@@ -70,12 +79,8 @@ class DynamixelBus:
             self.health[joint].lapse = ""
             if not (found := settings.get(servo.id)):
                 continue
-            if found["model"] != servo.model.number:
-                other = MODEL_NUMBERS.get(found["model"])
-                raise BusError(
-                    f"servo {servo.id} is {other.name if other else 'model ' + str(found['model'])}, where the"
-                    f" configuration has {servo.model.name}; run `selfmodel setup`"
-                )
+            if wrong := wrong_model(servo, found):
+                raise BusError(wrong)
             changes = needed_changes(self.line.series, found, servo.span)
             change_settings(self.line, servo.id, changes)
             self._settings[joint] = found | changes
@@ -97,24 +102,23 @@ class DynamixelBus:
         self._tell("watchdog", dict.fromkeys(guarded, 0))  # one that has tripped locks the goal
         told = {joint: {"speed": self._speed(joint)} for joint in joints}
         self._set({joint: told[joint] | ({"acceleration": 0} if self._x_series else {}) for joint in joints})
+        # The goal comes first: an AX servo's alarm ends with its torque limit, and it heads for its goal.
         self._set({joint: {"goal": goals[joint], "effort": self._effort(joint)} for joint in joints})
         for joint in joints:
             told[joint]["torque"] = 1
         for joint in guarded:
             told[joint]["watchdog"] = round(WATCHDOG_SECONDS / WATCHDOG_UNIT)
-        self._set(told)
+        self._set({joint: told[joint] | {"effort": self._effort(joint)} for joint in joints})
         self._engaged |= told
 
     def release(self, joints: Sequence[int]) -> None:
         for joint in joints:
             self._engaged.pop(joint, None)
         self._reopen()
-        self._tell("torque", dict.fromkeys(joints, 0))
         for _ in range(TRIES):
-            stubborn = [joint for joint in self.holding() if joint in joints]
-            if not stubborn:
-                return
             self._tell("torque", dict.fromkeys(joints, 0))
+            if not (stubborn := [joint for joint in self.holding() if joint in joints]):
+                return
         raise BusError(f"joint_{stubborn[0] + 1} keeps its torque on; switch the power off")
 
     def holding(self) -> list[int]:
@@ -138,8 +142,8 @@ class DynamixelBus:
         time.sleep(REBOOT_SECONDS * bool(alarmed))
 
     def _reopen(self) -> None:
-        if not self.line.is_open and time.monotonic() - self._opened > REOPEN_SECONDS:
-            self._opened = time.monotonic()
+        if not self.line.is_open and self._clock() - self._opened > REOPEN_SECONDS:
+            self._opened = self._clock()
             self._engaged.clear()
             self.line.open()
 
@@ -180,9 +184,9 @@ class DynamixelBus:
         """A dip in the supply restarts a servo, without its limits; a tripped watchdog locks its goal."""
         joints = [joint for joint in self._engaged if joint in answers]
         if self._x_series:
-            if time.monotonic() - self._checked < CHECK_SECONDS:
+            if self._clock() - self._checked < CHECK_SECONDS:
                 return
-            self._checked = time.monotonic()
+            self._checked = self._clock()
             answers = self._ask(joints, ["torque", "watchdog"])
         for joint in joints:
             told, found = self._engaged[joint], answers.get(joint, {})

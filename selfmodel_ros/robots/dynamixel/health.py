@@ -29,7 +29,11 @@ class Health:
 
     def complaint(self) -> Fault | None:
         """Judged by the last reading alone."""
-        name, low, high = f"joint_{self.joint}", self.least_voltage, self.model.supply[1]
+        name, low, high = (
+            f"joint_{self.joint}",
+            max(self.least_voltage, self.model.supply[0]),
+            self.model.supply[1],
+        )
         if self.temperature >= self.model.hottest - HEAT_MARGIN:
             return Fault("heat", f"{name} is at {self.temperature} °C; let it cool", self.joint)
         if self.voltage < low:

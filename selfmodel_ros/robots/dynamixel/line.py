@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 import serial
 from dynamixel_sdk import COMM_RX_CORRUPT, COMM_SUCCESS, PacketHandler, PortHandler
 
-from selfmodel_ros.robots.bus import BusError
+from selfmodel_ros.robots.bus import BusError, BusLost
 from selfmodel_ros.robots.dynamixel.tables import TIMEOUT, Series
 
 Values = dict[str, int]  # by register name; "error" is the status packet's error byte
@@ -19,6 +19,10 @@ Values = dict[str, int]  # by register name; "error" is the status packet's erro
 TRIES = 3
 REFUSALS = {1: "failed", 2: "instruction", 3: "CRC", 4: "range", 5: "length", 6: "limit", 7: "access"}
 REFUSAL_BITS = {0x02: "angle limit", 0x08: "range", 0x10: "checksum", 0x40: "instruction"}  # protocol 1.0
+
+
+class PortBusy(BusLost):
+    """Another program has the port."""
 
 
 class _Port(PortHandler):
@@ -80,7 +84,10 @@ class Line:
         try:
             self._port = _Port(self.path, self.baud, self._timeout)
         except (OSError, termios.error) as error:
-            raise BusError(f"{self.path}: {_why_closed(error.args[0])}") from None
+            if error.args[0] in (errno.EWOULDBLOCK, errno.EBUSY):
+                fix = "perhaps a second driver; stop that one first"
+                raise PortBusy(f"{self.path}: another program has this port, {fix}") from None
+            raise BusLost(f"{self.path}: {_why_closed(error.args[0])}") from None
 
     def close(self) -> None:
         port, self._port = self._port, None
@@ -127,9 +134,9 @@ class Line:
 
     def write_all(self, name: str, values: Mapping[int, int]) -> None:
         """One packet for all the servos, which none acknowledges."""
-        register = self.series.registers[name]
-        data = [byte for servo, value in values.items() for byte in (servo, *register.encode(value))]
-        if data:
+        if values:
+            register = self.series.registers[name]
+            data = [byte for servo, value in values.items() for byte in (servo, *register.encode(value))]
             with self._using() as port:
                 self._sdk.syncWriteTxOnly(port, register.address, register.size, data, len(data))
 
@@ -137,21 +144,23 @@ class Line:
         with self._using() as port:
             self._sdk.reboot(port, servo)
 
-    def roll_call(self) -> list[int]:
-        """The ids that answer a broadcast ping, which only protocol 2.0 has."""
+    def roll_call(self, ids: Sequence[int]) -> list[int]:
+        """Who answers. Protocol 2.0 hears from every id at once; 1.0 must ask each of `ids` in turn."""
+        if self.series.protocol == 1:
+            return list(self.read(ids, ["model"]))
         with self._using() as port:
             return sorted(self._sdk.broadcastPing(port)[0])
 
     @contextmanager
     def _using(self) -> Iterator[_Port]:
-        port = self._port
+        port, lost = self._port, "the bus is lost; plug it in again, then call `start`"
         if port is None:
-            raise BusError(f"{self.path}: the bus is lost; plug it in again, then call `start`")
+            raise BusLost(f"{self.path}: {lost}")
         try:
             yield port
         except (OSError, termios.error):
             self.close()
-            raise BusError(f"{self.path}: the bus is lost; plug it in again, then call `start`") from None
+            raise BusLost(f"{self.path}: {lost}") from None
         finally:
             port.is_using = False  # the SDK leaves it set if a transfer is interrupted
 
@@ -188,8 +197,6 @@ class Line:
 def _why_closed(code: object) -> str:
     if code == errno.EACCES:
         return "permission denied; run `sudo usermod -aG dialout $USER` and log in again"
-    if code in (errno.EWOULDBLOCK, errno.EBUSY):
-        return "another program has this port, perhaps a second driver; stop that one first"
     if code == errno.ENOENT:
         return "no such port; plug the adapter in, or name its port (see /dev/serial/by-id)"
     return "cannot be opened as a serial port; check the name and the adapter"

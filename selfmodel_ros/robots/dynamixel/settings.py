@@ -3,7 +3,8 @@
 import time
 
 from selfmodel_ros.robots.dynamixel.line import TRIES, Line, Values
-from selfmodel_ros.robots.dynamixel.tables import Series
+from selfmodel_ros.robots.dynamixel.servo import Servo
+from selfmodel_ros.robots.dynamixel.tables import MODEL_NUMBERS, Series
 
 # Position control, counter-clockwise from the factory's zero, with a speed profile and no torque by itself.
 PLAIN = {"status_level": 2, "operating_mode": 3, "drive_mode": 0, "homing_offset": 0}
@@ -13,6 +14,14 @@ EEPROM_SECONDS = 0.03  # for a write to take effect
 def read_settings(line: Line, ids: list[int]) -> dict[int, Values]:
     names = ["model", "firmware", "return_delay", "lowest", "highest", "most_effort", "torque", *PLAIN]
     return line.read(ids, [name for name in names if name in line.series.registers], TRIES)
+
+
+def wrong_model(servo: Servo, settings: Values) -> str:
+    """A message, or nothing if it is the configuration's."""
+    if (number := settings["model"]) == servo.model.number:
+        return ""
+    found = MODEL_NUMBERS[number].name if number in MODEL_NUMBERS else f"model {number}"
+    return f"servo {servo.id} is {found}, not the configuration's {servo.model.name}; run `selfmodel setup`"
 
 
 def needed_changes(series: Series, settings: Values, span: tuple[int, int] | None = None) -> Values:

@@ -31,6 +31,7 @@ class Series:
     protocol: int
     registers: Mapping[str, Register]
     bauds: Mapping[int, int]  # the register's value for each rate, the likeliest rates first
+    factory_baud: int
     tick: float  # rad
     last_tick: int
     speed_unit: float  # rad/s
@@ -68,6 +69,7 @@ X_SERIES = Series(
         "temperature": Register(146),
     },
     bauds={1_000_000: 3, 57_600: 1, 115_200: 2, 2_000_000: 4, 3_000_000: 5, 4_000_000: 6, 9_600: 0},
+    factory_baud=57_600,
     tick=2 * math.pi / 4096,
     last_tick=4095,
     speed_unit=0.229 * RPM,
@@ -105,6 +107,7 @@ AX_SERIES = Series(
         "temperature": Register(43),
     },
     bauds={1_000_000: 1, 57_600: 34, 115_200: 16, 500_000: 3, 19_200: 103, 9_600: 207},
+    factory_baud=1_000_000,
     tick=math.radians(300) / 1023,
     last_tick=1023,
     speed_unit=0.111 * RPM,
@@ -123,12 +126,17 @@ class Model:
     supply: tuple[float, float]  # V
     hottest: int  # °C; the servo shuts itself down there
     stall_load: float  # what `load` reads at stall: its full scale, or the stall current in its unit
+    load_power: int = 1  # 2 if `load` is the supply's current: duty times the motor's, so duty² when jammed
+
+    def load_share(self, load: int) -> float:
+        """The signed share of the stall torque."""
+        return math.copysign((abs(load) / self.stall_load) ** (1 / self.load_power), load)
 
 
 MODELS = {
     model.name: model
     for model in (
-        Model("XL330-M288", 1200, X_SERIES, 0.52, 103 * RPM, (3.7, 6.0), 70, 1470),
+        Model("XL330-M288", 1200, X_SERIES, 0.52, 103 * RPM, (3.7, 6.0), 70, 1470, load_power=2),
         Model("XL430-W250", 1060, X_SERIES, 1.4, 57 * RPM, (6.5, 12.0), 72, 1000),
         Model("XM430-W350", 1020, X_SERIES, 4.1, 46 * RPM, (10.0, 14.8), 80, 2300 / 2.69),
         Model("AX-12A", 12, AX_SERIES, 1.5, 59 * RPM, (9.0, 12.0), 70, 1023),

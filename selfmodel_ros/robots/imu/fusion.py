@@ -10,7 +10,10 @@ from selfmodel_ros.body.parts import Array, Vector
 from selfmodel_ros.body.tilt import rotation_about, tilt_from_up
 from selfmodel_ros.robots.imu.chips import GRAVITY
 
-TIME_CONSTANT = 0.2  # s; a gyro bias of 0.1 °/s then costs 0.02°
+# The filter's time constants, in seconds. At rest the gyro's bias is the larger error; in motion, the jolts.
+AT_REST, IN_MOTION = 0.2, 1.0
+FULL_MOTION = math.radians(20)  # a second
+MOTION_MEMORY = 0.1  # s
 LONGEST_GAP = 0.5  # s; after it the gyro no longer knows what happened
 PLAUSIBLE_FORCE = (0.1 * GRAVITY, 7 * GRAVITY)  # outside: a dead chip, or a corrupt top bit
 PLAUSIBLE_TURN = math.radians(1000)  # a second
@@ -43,6 +46,7 @@ class TiltFilter:
     def __init__(self) -> None:
         self._up = np.zeros(3)
         self._time = -math.inf
+        self._motion = 0.0  # the recent peak of the turn; rad/s
 
     def update(self, time: float, force: Array, turn: Array) -> Array | None:
         """Roll and pitch, or None if the reading cannot be true."""
@@ -55,6 +59,8 @@ class TiltFilter:
         else:
             if rate:
                 self._up = rotation_about(tuple(turn / rate), -rate * step) @ self._up
+            self._motion = max(rate, self._motion * math.exp(-step / MOTION_MEMORY))
+            constant = AT_REST + (IN_MOTION - AT_REST) * min(self._motion / FULL_MOTION, 1) ** 2
             # Forces are blended, not directions: then a shaking robot's accelerations average out.
-            self._up = self._up + (force - self._up) * -math.expm1(-step / TIME_CONSTANT)
+            self._up = self._up + (force - self._up) * -math.expm1(-step / constant)
         return tilt_from_up(self._up)

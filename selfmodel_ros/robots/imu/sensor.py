@@ -2,7 +2,8 @@
 
 import struct
 import time
-from collections.abc import Iterator
+from contextlib import closing, suppress
+from typing import Protocol
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from selfmodel_ros.errors import SelfModelError
 from selfmodel_ros.robots.imu.chips import CHIPS, Chip
 from selfmodel_ros.robots.imu.i2c import I2C, cannot_open, open_i2c
 
+FROZEN = 25  # equal readings in a row; a living chip's noise never allows so many
 FAULTS_RIDDEN_OUT = 3  # in a row; then the bus is opened and the chip is woken again
 
 
@@ -18,17 +20,23 @@ class ImuError(SelfModelError):
     """This reading failed; a later one may not."""
 
 
+class ImuSource(Protocol):
+    def read(self) -> tuple[Array, Array]:
+        """Specific force (m/s²) and angular velocity (rad/s), uncalibrated, or ImuError."""
+
+    def close(self) -> None: ...
+
+
 class Sensor:
     def __init__(self, chip: Chip, bus: str, address: int) -> None:
         self.chip, self.bus, self.address = chip, bus, address
         self.model = ""
         self.warning = ""
-        self.wakings = 0
         self._i2c: I2C | None = None
-        self._faults = 0
+        self._faults = self._repeats = 0
+        self._last: list[int] = []
 
     def read(self) -> tuple[Array, Array]:
-        """Specific force (m/s²) and angular velocity (rad/s), uncalibrated, in the chip's axes."""
         try:
             reading = self._read(self._i2c or self._wake())
         except OSError as error:
@@ -57,13 +65,14 @@ class Sensor:
         if _byte(i2c, self.address, register) & mask != value or not accel.any():
             self.close()
             raise ImuError(f"{self._place}: the chip was asleep or reset; check its supply if this recurs")
+        self._repeats, self._last = (self._repeats + 1) * (data == self._last), data
+        if self._repeats >= FROZEN:
+            self.close()
+            raise ImuError(f"{self._place}: the readings no longer change; switch the chip off and on")
         return accel * chip.accel_unit, gyro * chip.gyro_unit
 
     def _wake(self) -> I2C:
-        try:
-            i2c = open_i2c(self.bus)
-        except OSError as error:
-            raise ImuError(cannot_open(self.bus, error)) from None
+        i2c = _open(self.bus)
         try:
             self._check_identity(_identity(i2c, self.chip, self.address))
             for register, value, seconds in self.chip.wake:
@@ -73,40 +82,44 @@ class Sensor:
             i2c.close()
             raise
         self._i2c = i2c
-        self.wakings += 1
         return i2c
 
     def _check_identity(self, found: int) -> None:
         chip = self.chip
-        expected = " or ".join(f"0x{identity:02X}" for identity in chip.identities)
         if found in chip.identities:
             self.model, self.warning = chip.identities[found], ""
         elif found in chip.look_alikes:
             self.model = chip.look_alikes[found]
-            self.warning = f"the chip says 0x{found:02X}, not {expected}: taken for a compatible {self.model}"
+            self.warning = f"{_wrong_identity(chip, found)}; taken for a compatible {self.model}"
         else:
-            raise ImuError(
-                f"{self._place}: the identity register reads 0x{found:02X}, where {chip.name} has {expected};"
-                " check the wiring, or run `selfmodel setup`"
-            )
+            fix = "check the wiring, or run `selfmodel setup`"
+            raise ImuError(f"{self._place}: {_wrong_identity(chip, found)}; {fix}")
 
 
-def find_sensors(bus: str) -> Iterator[Sensor]:
-    """The supported chips that answer at their own addresses. Raises OSError if the bus does not open."""
-    i2c = open_i2c(bus)
-    try:
-        taken = set()
+def find_sensor(bus: str) -> Sensor:
+    """The first supported chip that answers at one of its own addresses, or ImuError."""
+    strangers = []
+    with closing(_open(bus)) as i2c:
         for chip in CHIPS.values():
             for address in chip.addresses:
-                try:
-                    found = address not in taken and _identity(i2c, chip, address)
-                except OSError:
-                    continue
-                if found in chip.identities or found in chip.look_alikes:
-                    taken.add(address)
-                    yield Sensor(chip, bus, address)
-    finally:
-        i2c.close()
+                with suppress(OSError):
+                    found = _identity(i2c, chip, address)
+                    if found in chip.identities or found in chip.look_alikes:
+                        return Sensor(chip, bus, address)
+                    strangers.append(f"at 0x{address:02X}, {_wrong_identity(chip, found)}")
+    raise ImuError(f"{bus}: {'; '.join(strangers) or 'no supported IMU answers'}; check the four wires")
+
+
+def _open(bus: str) -> I2C:
+    try:
+        return open_i2c(bus)
+    except OSError as error:
+        raise ImuError(cannot_open(bus, error)) from None
+
+
+def _wrong_identity(chip: Chip, found: int) -> str:
+    expected = " or ".join(f"0x{identity:02X}" for identity in chip.identities)
+    return f"the identity register reads 0x{found:02X}, where {chip.name} has {expected}"
 
 
 def _identity(i2c: I2C, chip: Chip, address: int) -> int:
