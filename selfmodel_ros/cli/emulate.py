@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
             config.with_name("parts.yaml").write_text(parts_to_yaml(body.part_set()), encoding="utf-8")
             config.write_text(config_to_yaml(emulator.config("parts.yaml")), encoding="utf-8")
             print(
-                f"{len(body)} emulated {args.servo} are on {emulator.port}, and the IMU is on {emulator.i2c}\n"
+                f"{len(body)} emulated {args.servo} are on {emulator.port}, the IMU on {emulator.i2c}\n"
                 "In another terminal:\n"
                 f"  selfmodel doctor --config {config}\n"
                 f"  selfmodel up physical config:={config}\n"

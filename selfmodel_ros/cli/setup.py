@@ -42,10 +42,9 @@ def run(args: argparse.Namespace) -> int:
     path = (args.config or default_config_path()).expanduser()
     if args.apply is None:
         _save(path, _commission(args, path))
-        flag = f" --config {shlex.quote(str(path))}" * bool(args.config)
-        print(
-            f"Next: `selfmodel doctor{flag}`, then `selfmodel up physical{flag.replace('--config ', 'config:=')}`"
-        )
+        name = shlex.quote(str(path))
+        flag, argument = (f" --config {name}", f" config:={name}") if args.config else ("", "")
+        print(f"Next: `selfmodel doctor{flag}`, then `selfmodel up physical{argument}`")
     elif args.port or args.parts or args.i2c or args.imu_topic:
         raise BadInput("--apply changes only directions and zeros; give no other flag than --config")
     else:

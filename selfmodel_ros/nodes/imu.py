@@ -1,4 +1,4 @@
-"""The `imu` node: the trunk's tilt, from a chip or from an Imu topic. It falls silent when its source does."""
+"""The `imu` node: the trunk's tilt, from a chip or an Imu topic. It falls silent when its source does."""
 
 import math
 import sys

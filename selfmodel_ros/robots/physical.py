@@ -56,7 +56,7 @@ def shut_down(driver: Driver, bus: DynamixelBus) -> None:
 
 
 class PhysicalRobot(LocalRobot):
-    """A real robot without ROS. After `begin` its driver ticks on a thread, however long the caller thinks."""
+    """A real robot without ROS. After `begin` its driver ticks on a thread, while the caller thinks."""
 
     physical = True
 

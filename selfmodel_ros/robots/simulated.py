@@ -82,7 +82,7 @@ class SimulatedBus:
         return self.world.tilt() + self._tilt_error
 
     def imu(self) -> tuple[Array, Array]:
-        """Specific force and turn, as means over the last period: single samples would alias each footfall."""
+        """Specific force and turn, as means over the last period: single samples would alias footfalls."""
         force, turn = self.world.imu()
         before, self._up = self._up, up_from_tilt(self.world.tilt())
         middle = (before + self._up) / 2

@@ -66,7 +66,7 @@ def measure_joints(
 
 
 def joint_from_sweep(servo: int, model: Model, part: Part, flat: int, first: int, second: int) -> Servo:
-    """From the ticks when flat, then at the end to which a sound servo's positive commands go, then the other."""
+    """From the ticks when flat, when furthest up or left, and when furthest down or right."""
     series, tick = model.series, model.series.tick
     zero = flat * tick % math.tau  # with torque off, an X servo counts on past one turn
     one, other = (math.remainder((end - flat) * tick, math.tau) for end in (first, second))

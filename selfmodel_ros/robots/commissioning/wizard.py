@@ -20,7 +20,7 @@ EMPTY_BATTERY = 0.8  # of the voltage at setup: a full lithium cell's 4.2 V has 
 
 
 def choose_port(dialogue: Dialogue) -> str:
-    """It asks first, since opening a port restarts some devices, and our packets might mean something to one."""
+    """It asks first: opening a port restarts some devices, and our packets might mean something to one."""
     for port, description in search.serial_ports().items():
         if dialogue.agree(f"Are the servos on {port} ({description})?"):
             return port

@@ -15,7 +15,7 @@ from selfmodel_ros.robots.imu.chips import GRAVITY
 
 
 class EmulatedChip(ABC):
-    """It comes up asleep, and is mounted on its side. `force` and `turn` are the truth, in the trunk's axes."""
+    """It comes up asleep, mounted on its side. `force` and `turn` are the truth, in the trunk's axes."""
 
     address: int
     identity: int
