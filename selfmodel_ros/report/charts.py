@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 48, 408, 12, 232  # the plot's edges in the template's view box
+_LEFT, _RIGHT, _TOP, _BOTTOM = 40, 508, 12, 252  # the plot's edges in the template's view box
 
 
 @dataclass(frozen=True)
@@ -22,19 +22,28 @@ def line_chart(title: str, x_label: str, series: Sequence[Series], top: float = 
     """Lines over whole numbers, from 0 up to at least `top`."""
     x_ticks = _ticks(0, max(max(line.x) for line in series), finest=1)
     y_ticks = _ticks(0, max(top, *(max(line.y) for line in series)))
-    return _chart(title, x_label, series, x_ticks, y_ticks) | {"lines": True}
+    return _chart(title, x_label, series, x_ticks, y_ticks)
 
 
 def agreement_chart(title: str, x_label: str, series: Sequence[Series]) -> dict[str, Any]:
     """Points that ought to lie on the diagonal."""
     values = [value for points in series for value in (*points.x, *points.y)]
     ticks = _ticks(min(values), max(values))
-    return _chart(title, x_label, series, ticks, ticks) | {"lines": False}
+    return _chart(title, x_label, series, ticks, ticks) | {"ideal": (_BOTTOM, _TOP)}
+
+
+def miss_chart(title: str, x_label: str, series: Sequence[Series]) -> dict[str, Any]:
+    """Points over whole numbers, which ought to lie at 0."""
+    reach = max(1.0, *(abs(value) for points in series for value in points.y))
+    x_ticks = _ticks(0, max(max(points.x) for points in series), finest=1)
+    return _chart(title, x_label, series, x_ticks, _ticks(-reach, reach)) | {
+        "ideal": [(_TOP + _BOTTOM) / 2] * 2
+    }
 
 
 def _ticks(low: float, high: float, finest: float = 0.01) -> list[float]:
-    """Round values that span a range in at most seven steps."""
-    rough = max((high - low) / 5, finest)
+    """Round values that span a range in at most eight steps."""
+    rough = max((high - low) / 6, finest)
     power = 10 ** math.floor(math.log10(rough))
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
     first = math.floor(low / step)

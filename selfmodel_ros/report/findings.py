@@ -87,10 +87,12 @@ def _sensor(belief: Belief) -> Iterator[str]:
     sides = (("left side", "right side"), ("back", "front"))
     for angle, spread, side in zip(belief.best.imu_rotation[:2], spreads, sides, strict=True):
         if abs(angle) > max(_IMU_SHOWS, 2 * spread):
-            yield f"The IMU is tilted on the trunk: its {side[angle < 0]} is raised by {_angle(angle, spread)}."
+            amount = _angle(angle, spread)
+            yield f"The IMU is tilted on the trunk: its {side[angle < 0]} is raised by {amount}."
     excess = belief.best.tilt_gain - 1
     if abs(excess) > max(_GAIN_SHOWS, 2 * np.std([body.tilt_gain for body in bodies])):
-        yield f"The IMU reads about {abs(excess):.0%} {'more' if excess > 0 else 'less'} tilt than the model has."
+        way = "more" if excess > 0 else "less"
+        yield f"The IMU reads about {abs(excess):.0%} {way} tilt than the model has."
 
 
 def _sizes(belief: Belief, given: PartSet) -> Iterator[str]:
@@ -104,7 +106,7 @@ def _sizes(belief: Belief, given: PartSet) -> Iterator[str]:
     ).tolist():
         word = (("longer", "shorter"), ("wider", "narrower"), ("thicker", "thinner"))[side]
         yield (
-            f"For its size against the others, {part_name(given, number)} acts {abs(excess[number, side]):.0%}"
+            f"Beside the other parts, {part_name(given, number)} acts {abs(excess[number, side]):.0%}"
             f" {word[bool(excess[number, side] < 0)]} than the parts file says."
         )
 

@@ -15,7 +15,7 @@ from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.tilt import rotation_from_rpy
 from selfmodel_ros.modeling.belief import Belief
-from selfmodel_ros.report.scene import COLORS, Box, boxes_of, earlier_boxes, on_floor
+from selfmodel_ros.report.scene import COLORS, Box, boxes_of, earlier_boxes, moment, on_floor
 from selfmodel_ros.runs.words import percent
 
 _PAPER, _SHADOW, _INK = "#f5f7fa", "#d9dfe8", "#1f2937"
@@ -31,7 +31,7 @@ def picture(belief: Belief) -> NDArray[np.uint8]:
     rivals = [structure for structure, _ in shares.most_common(3) if structure != belief.best.structure][:2]
     image = Image.new("RGB", (640, 360), _PAPER)
     best = boxes_of(belief.best, [part.face for part in belief.parts])
-    caption = f"{_actions(belief.actions)}: {percent(belief.confidence)} sure"
+    caption = moment(belief.actions, belief.confidence)
     image.paste(_panel(best, (430 if rivals else 640, 360), caption, 16))
     for row, structure in enumerate(rivals):
         agrees = [
@@ -51,13 +51,9 @@ def storyboard(body: Body, history: Sequence[Mapping[str, Any]]) -> Image.Image:
     zoom = min(_fit(on_floor(boxes), (width, height), 48)[0] for boxes in scenes)
     image = Image.new("RGB", (width * len(chosen), height))
     for column, (entry, boxes) in enumerate(zip(chosen, scenes, strict=True)):
-        caption = f"{_actions(entry['actions'])}: {percent(entry['confidence'])} sure"
+        caption = moment(entry["actions"], entry["confidence"])
         image.paste(_panel(boxes, (width, height), caption, 48, zoom), (width * column, 0))
     return image.reduce(2)
-
-
-def _actions(count: int) -> str:
-    return f"{count} action{'s' * (count != 1)}"
 
 
 def _fit(boxes: Sequence[Box], size: tuple[int, int], letters: int) -> tuple[float, Array]:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from selfmodel_ros.body.model import FACES, Body
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.tilt import rotation_from_rpy
-from selfmodel_ros.runs.words import UNSURE
+from selfmodel_ros.runs.words import UNSURE, percent
 
 COLORS = {"trunk": "#66748a", "sure": "#3d8fd9", "unsure": "#f2a93b", "faulty": "#dc4f45"}
 
@@ -65,6 +65,11 @@ def earlier_boxes(body: Body, entry: Mapping[str, Any]) -> list[Box]:
         )
         for box in boxes_of(body, [part["face"] for part in entry["parts"]])
     ]
+
+
+def moment(actions: int, confidence: float) -> str:
+    """The caption of a guess."""
+    return f"after {actions} action{'s' * (actions != 1)}: {percent(confidence)} sure"
 
 
 def moved(boxes: Sequence[Box], position: ArrayLike, rotation: Array) -> list[Box]:

@@ -1,5 +1,6 @@
 """From a run's files to what each section of its report shows. Angles leave here in degrees."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -12,15 +13,15 @@ from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.errors import SelfModelError
 from selfmodel_ros.gait.cycle import Gait
 from selfmodel_ros.modeling.belief import Belief
-from selfmodel_ros.report.charts import Series, agreement_chart, line_chart
+from selfmodel_ros.report.charts import Series, agreement_chart, line_chart, miss_chart
 from selfmodel_ros.report.findings import is_swinging, part_name
-from selfmodel_ros.report.scene import COLORS, Box, boxes_of, earlier_boxes, moved, on_floor
+from selfmodel_ros.report.scene import COLORS, Box, boxes_of, earlier_boxes, moment, moved, on_floor
 from selfmodel_ros.runs.words import UNSURE, percent, pose_text
 
 Section = dict[str, Any]
 
 LISTED_TRIALS = 200  # the table stops here; trials.csv has them all
-_PLOTTED_TRIALS = 2000
+_PLOTTED_TRIALS = 1000
 _RIVAL_PLACES = 3  # drawn for each unsure part
 _FRAME_RATE = 25
 
@@ -29,13 +30,13 @@ def body_view(belief: Belief, history: Sequence[Mapping[str, Any]]) -> Section:
     """Each earlier guess, and last the best body with the other places that its unsure parts may have."""
     body, earlier = belief.best, [entry for entry in history if entry["actions"] < belief.actions]
     frames = [
-        _frame(on_floor(earlier_boxes(body, entry)), _moment(entry["actions"], entry["confidence"]))
+        _frame(on_floor(earlier_boxes(body, entry)), moment(entry["actions"], entry["confidence"]))
         for entry in earlier
     ]
     boxes = boxes_of(body, [part.face for part in belief.parts], np.zeros(len(body)))
     resting = on_floor(boxes)
     rivals = moved(_rival_places(belief), resting[0].center, np.eye(3))
-    last = _frame(resting, _moment(belief.actions, belief.confidence) if belief.actions else "as given")
+    last = _frame(resting, moment(belief.actions, belief.confidence) if history else "as given")
     return {"frames": [*frames, last | {"ghosts": list(map(_box, rivals))}]}
 
 
@@ -99,7 +100,8 @@ def truth_text(body: Body, truth: Body) -> str:
     verdict = (
         f"these parts are misplaced: {', '.join(wrong)}" if wrong else "every part is in its right place"
     )
-    return f"Against the simulated robot, {verdict}; the mean error is {100 * objective_error(body, truth):.2f} cm."
+    error = 100 * objective_error(body, truth)
+    return f"Against the simulated robot, {verdict}; the mean error is {error:.2f} cm."
 
 
 def convergence(history: Sequence[Mapping[str, Any]], truth: Body | None) -> list[Section]:
@@ -113,44 +115,62 @@ def convergence(history: Sequence[Mapping[str, Any]], truth: Body | None) -> lis
         )
 
     sureness = [Series("whole body", actions, [100 * entry["confidence"] for entry in history])]
-    distances = [over_parts("spread of the models", "spread")]
+    distances = [over_parts("spread of the candidates", "spread")]
     if truth is not None:
         gaps = np.array([entry["flat_centers"] for entry in history]) - truth.flat_centers()
-        distances.append(Series("true error", actions, 100 * np.linalg.norm(gaps, axis=2).mean(axis=1)))
+        distances.append(Series("true error", actions, list(100 * np.linalg.norm(gaps, axis=2).mean(axis=1))))
     return [
         line_chart("Confidence, %", "actions", [*sureness, over_parts("average part", "face")], top=100),
-        line_chart("Distance between part centres, cm", "actions", distances),
+        line_chart("How far off the parts are, cm", "actions", distances),
     ]
 
 
-def agreement(title: str, trials: Mapping[int, Trial], predicted: Mapping[int, Array]) -> Section | None:
-    """Predicted against measured tilt, for the rows that have both."""
-    rows = [row for row in predicted if trials[row].ok]
-    if not rows:
-        return None
-    measured, expected = (
-        np.degrees([trials[row].tilt for row in rows]),
-        np.degrees([predicted[row] for row in rows]),
-    )  # type: ignore[arg-type]
+def agreement(title: str, trials: Mapping[int, Trial], predicted: Mapping[int, Array]) -> list[Section]:
+    """A chart of predicted against measured tilt, if any row has both."""
+    rows, measured, expected = _paired(trials, predicted)
+    if not len(rows):
+        return []
     errors = np.abs(measured - expected)
-    plotted = np.sort(np.argsort(-errors.max(axis=1))[:_PLOTTED_TRIALS])
-    series = [
+    note = (
+        f"The mean difference is {errors.mean():.2f}°;"
+        f" the largest is {errors.max():.1f}°, at action {rows[errors.max(axis=1).argmax()]}."
+    )
+    series = _points(measured, expected, rows, measured, expected)
+    return [agreement_chart(title, "measured, °", series) | {"note": note}]
+
+
+def fit(trials: Mapping[int, Trial], predicted: Mapping[int, Array]) -> list[Section]:
+    """The agreement, and beside it each action's miss, in which a wild reading or a drift stands out."""
+    rows, measured, expected = _paired(trials, predicted)
+    if not len(rows):
+        return []
+    series = _points(np.column_stack([rows, rows]), measured - expected, rows, measured, expected)
+    return [
+        *agreement("Predicted tilt, °", trials, predicted),
+        miss_chart("Measured minus predicted, °", "action", series),
+    ]
+
+
+def _paired(trials: Mapping[int, Trial], predicted: Mapping[int, Array]) -> tuple[Array, Array, Array]:
+    rows = [row for row in predicted if trials[row].ok]
+    tilts = np.degrees(np.array([(trials[row].tilt, predicted[row]) for row in rows]).reshape(-1, 2, 2))
+    return np.array(rows), tilts[:, 0], tilts[:, 1]
+
+
+def _points(x: Array, y: Array, rows: Array, measured: Array, expected: Array) -> list[Series]:
+    """Roll and pitch. Of a long recording, the rows that fit worst and an even sample of the others."""
+    worst_first, half = np.argsort(-np.abs(measured - expected).max(axis=1)), _PLOTTED_TRIALS // 2
+    shown = np.union1d(worst_first[:half], worst_first[:: math.ceil(len(rows) / half)])
+    note = "action {}: {:z.1f}° read, {:z.1f}° predicted".format
+    return [
         Series(
             name,
-            x,
-            y,
-            [
-                f"action {rows[at]}: {a:z.1f}° read, {b:z.1f}° predicted"
-                for at, a, b in zip(plotted, x, y, strict=True)
-            ],
+            x[shown, at].tolist(),
+            y[shown, at].tolist(),
+            list(map(note, rows[shown], measured[shown, at], expected[shown, at])),
         )
-        for name, x, y in zip(("roll", "pitch"), measured[plotted].T, expected[plotted].T, strict=True)
+        for at, name in enumerate(("roll", "pitch"))
     ]
-    worst = int(errors.max(axis=1).argmax())
-    note = (
-        f"Mean difference {errors.mean():.2f}°; the largest is {errors.max():.1f}°, at action {rows[worst]}."
-    )
-    return agreement_chart(title, "measured, °", series) | {"note": note}
 
 
 def trial_rows(trials: Mapping[int, Trial], predicted: Mapping[int, Array]) -> list[Section]:
@@ -180,10 +200,6 @@ def _rival_places(belief: Belief) -> list[Box]:
                 rival = boxes_of(belief.ensemble[places.index(place)], [0.0] * len(belief.parts))
                 boxes += [box for box in rival if box.number == number]
     return boxes
-
-
-def _moment(actions: int, confidence: float) -> str:
-    return f"after {actions} action{'s' * (actions != 1)}: {percent(confidence)} sure"
 
 
 def _frame(boxes: Sequence[Box], caption: str) -> Section:

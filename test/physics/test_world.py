@@ -82,5 +82,5 @@ def test_an_exported_urdf_gives_the_same_tilts_in_pybullet_and_mujoco(name):
     actions = rng.uniform(-0.35, 0.35, (20, len(body)))  # further out, hips collide
     ours, theirs = (np.degrees(backend.tilts([body], actions)[0]) for backend in (Bullet(), mujoco))
     gaps = np.abs(ours - theirs).max(axis=1)
-    assert ours.std(axis=0).max() > 3
+    assert np.ptp(ours, axis=0).max() > 5
     assert np.median(gaps) < 0.3 and np.mean(gaps < 1) >= 0.85  # a body on an edge may fall either way

@@ -52,7 +52,7 @@ function draw(canvas, frame, yaw, height) {
     up: [-sin * Math.sin(height), cos * Math.sin(height), Math.cos(height)],
     toward: [sin * Math.cos(height), -cos * Math.cos(height), Math.sin(height)],
   };
-  const zoom = 0.53 * canvas.height / reach;
+  const zoom = 0.58 * canvas.height / reach;
   const seen = (point) => {
     const from = add(point, focus, -1);
     return [canvas.width / 2 + zoom * dot(from, camera.right), canvas.height / 2 - zoom * dot(from, camera.up)];
