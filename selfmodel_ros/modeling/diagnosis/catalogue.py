@@ -6,12 +6,14 @@ filter refines it.
 
 import math
 from collections.abc import Iterator
+from functools import reduce
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from selfmodel_ros.body.damage import LEAST_LEFT, Damage
+from selfmodel_ros.body.damage import KINDS, LEAST_LEFT, Damage
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
 
@@ -21,19 +23,28 @@ UNEXPLAINED = "unexplained"
 FAULT_COUNTS = (0.5, 0.38, 0.1, 0.016, 0.004)  # the prior of no fault, one, two...
 MOST_FAULTS = len(FAULT_COUNTS) - 1
 # Each part's faults: (amount, width, prior). Shares that are cut off, then degrees either way.
-_CUTS = ((0.22, 0.04, 5), (0.33, 0.05, 5), (0.46, 0.055, 6), (0.6, 0.055, 6), (0.73, 0.045, 5), (0.87, 0.04, 3))
+_CUTS = (
+    (0.23, 0.04, 1.5),
+    (0.34, 0.05, 2),
+    (0.47, 0.055, 3),
+    (0.6, 0.055, 3),
+    (0.73, 0.045, 3),
+    (0.88, 0.04, 2),
+)
 _OFFSETS = ((11, 2.5, 2.5), (17, 3, 2), (25, 4, 1), (35, 5, 0.4), (48, 6, 0.2), (65, 8, 0.04), (85, 8, 0.04))
 _STUCK = ((0, 8, 2), (25, 9, 1.5), (55, 12, 1))
-_WHOLE = {"lost": 14, "reversed": 10, "limp": 8, UNEXPLAINED: 1}
-_SWAPS = 10
+_WHOLE = {"reversed": 8, "limp": 6, UNEXPLAINED: 1}
+_LOST, _SWAPS = 10, 4
+_OUTERMOST = 3  # times likelier than any other part to break, since it takes the knocks
 
 
 def _faults_of(body: Body, part: int) -> Iterator[tuple[Damage, float, float]]:
-    yield from ((Damage(part, "shortened", cut), width, prior) for cut, width, prior in _CUTS)
+    exposure = 1 if part in body.parents else _OUTERMOST
+    yield from ((Damage(part, "shortened", cut), width, prior * exposure) for cut, width, prior in _CUTS)
+    yield Damage(part, "lost"), 0.0, _LOST * exposure
     driven = body.joints[part - 1].state == "sound"
-    for kind, prior in _WHOLE.items():
-        if driven or kind == "lost":
-            yield Damage(part, kind), 0.0, prior
+    for kind, prior in _WHOLE.items() if driven else ():
+        yield Damage(part, kind), 0.0, prior
     for kind, angles in (("offset", _OFFSETS), ("stuck", _STUCK)) if driven else ():
         for degrees, width, prior in angles:
             for sign in (1, -1) if degrees else (1,):
@@ -42,6 +53,11 @@ def _faults_of(body: Body, part: int) -> Iterator[tuple[Damage, float, float]]:
 
 def kind_of(fault: Damage) -> str:
     return "lost" if fault.kind == "shortened" and 1 - fault.amount < LEAST_LEFT else fault.kind
+
+
+def total(table: NDArray[Any], hypotheses: Hypotheses) -> NDArray[Any]:
+    """Add up each hypothesis's rows of one of the catalogue's arrays; truth values are joined by or."""
+    return reduce(np.add, table.take(hypotheses.T, axis=0))
 
 
 class Catalogue:
@@ -54,8 +70,6 @@ class Catalogue:
         for part, other in combinations(driven, 2):
             entries.append((Damage(part, "swapped", other=other), 0.0, 2 * _SWAPS / (len(driven) - 1)))
         self.faults = [Damage(0, "none"), *(entry[0] for entry in entries)]
-        self.widths = np.array([0.0, *(entry[1] for entry in entries)])
-        self.amounts = np.array([fault.amount for fault in self.faults])
         priors = np.array([entry[2] for entry in entries], dtype=float)
         self.log_priors = np.append(0.0, np.log(priors / priors.sum()))
         # Faults that differ only in their amount share a name, which is the index of the first of them.
@@ -64,26 +78,27 @@ class Catalogue:
             [first.setdefault((f.part, kind_of(f), f.other), index) for index, f in enumerate(self.faults)]
         )
 
-        self._kinds = np.array([fault.kind for fault in self.faults])
-        self._own = np.array([fault.part for fault in self.faults])[:, None] == np.arange(1, len(body) + 1)
-        self.gone = np.zeros_like(self._own)  # a lost part and its branch
-        self.id_shift = np.zeros(self._own.shape, dtype=int)  # from a part's number to its servo's id
+        kinds = np.array([fault.kind for fault in self.faults])
+        own = np.array([fault.part for fault in self.faults])[:, None] == np.arange(1, len(body) + 1)
+        amounts, widths = np.array([(0.0, 0.0), *((fault.amount, width) for fault, width, _ in entries)]).T
+        # By kind: true at the part of each fault of that kind, or its amount or width there.
+        self.having = {kind: own & (kinds == kind)[:, None] for kind in (*KINDS, UNEXPLAINED)}
+        self.amounts = {kind: having * amounts[:, None] for kind, having in self.having.items()}
+        self.widths = {kind: having * widths[:, None] for kind, having in self.having.items()}
+        self.gone = np.zeros_like(own)  # a lost part and its branch
+        self.id_shift = np.zeros(own.shape, dtype=int)  # from a part's number to its servo's id
         for index, fault in enumerate(self.faults):
             if fault.kind == "lost":
                 self.gone[index, np.subtract(body.branch(fault.part), 1)] = True
             elif fault.kind == "swapped":
                 gap = fault.other - fault.part
                 self.id_shift[index, [fault.part - 1, fault.other - 1]] = gap, -gap
-        touched = (self._own | self.gone | (self.id_shift != 0)).astype(int)
-        rewired = np.outer(self._kinds == "swapped", self._kinds == "reversed")  # these may share a part
+        touched = (own | self.gone | (self.id_shift != 0)).astype(int)
+        rewired = np.outer(kinds == "swapped", kinds == "reversed")  # these may share a part
         self._clash = (touched @ touched.T > 0) & ~(rewired | rewired.T)
 
     def __len__(self) -> int:
         return len(self.faults)
-
-    def having(self, kind: str) -> NDArray[np.bool_]:
-        """(faults, n): true at the part of each fault of this kind."""
-        return self._own & (self._kinds == kind)[:, None]
 
     def singles(self) -> Hypotheses:
         """Nothing wrong, then each fault alone."""

@@ -33,10 +33,14 @@ class Diagnoser:
     `limits` (n, 2) narrow the model's own. `guarded` is for a physical robot.
     """
 
-    def __init__(self, belief: Belief, seed: int = 0, guarded: bool = False, limits: Array | None = None) -> None:
+    def __init__(
+        self, belief: Belief, seed: int = 0, guarded: bool = False, limits: Array | None = None
+    ) -> None:
         require_known(belief)
         self._belief, self._seed, self._guarded = belief, seed, guarded
-        self._limits = belief.best.limits if limits is None else np.clip(belief.best.limits, *limits.T[..., None])
+        self._limits = (
+            belief.best.limits if limits is None else np.clip(belief.best.limits, *limits.T[..., None])
+        )
         self._catalogue = Catalogue(belief.best)
         self._trials: list[Trial] = []
         self._posterior = Posterior(belief, self._catalogue, [])
@@ -53,7 +57,9 @@ class Diagnoser:
 
     def ask(self, candidates: ArrayLike | None = None) -> Array:
         """The next action, in radians: one of the rows of `candidates`, if given."""
-        planner = Planner(self._belief, self._posterior, np.random.default_rng([self._seed, len(self._trials)]))
+        planner = Planner(
+            self._belief, self._posterior, np.random.default_rng([self._seed, len(self._trials)])
+        )
         if candidates is None:
             action, self.gain = planner.search(self._allowed())
             return action

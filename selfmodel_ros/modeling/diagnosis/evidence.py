@@ -10,37 +10,20 @@ from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.tilt import ABORT_TILT, lean
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.modeling.belief import Belief
-from selfmodel_ros.modeling.diagnosis.catalogue import Catalogue, Hypotheses
+from selfmodel_ros.modeling.diagnosis.catalogue import Catalogue, Hypotheses, total
 from selfmodel_ros.modeling.diagnosis.kalman import FIELDS, run_filter
 from selfmodel_ros.modeling.diagnosis.response import EACH, LENGTH, SHARED, WAYS, ZERO, respond
 from selfmodel_ros.modeling.diagnosis.servos import held_angles, readings_of
+from selfmodel_ros.modeling.diagnosis.workmanship import SAG, SAG_FLOOR, WORKMANSHIPS, Workmanship
 from selfmodel_ros.physics.lanes import WIDTH, Floats, into_lanes, out_of_lanes
 from selfmodel_ros.physics.statics import Statics
 from selfmodel_ros.physics.table import pack
 
 
-@dataclass(frozen=True)
-class Workmanship:
-    """How far a sound robot is from its model, as standard deviations. Angles are in degrees."""
-
-    prior: float
-    noise: float  # of one reading
-    scatter: float  # of one reading, as a share of its tilt: play and sag grow as the robot rises
-    drift: float  # of all readings alike: the sensor's drift and mounting, and the floor's slope
-    gain: float
-    zero: float
-    length: float  # share of a part's length
-    thickness: float  # share of a box's height
-
-
-# Which of these holds is one more unknown: a calibrated robot, a usual one, or one measured with a ruler.
-WORKMANSHIPS = (
-    Workmanship(0.45, noise=0.3, scatter=0.005, drift=0.7, gain=0.01, zero=0.6, length=0.008, thickness=0.02),
-    Workmanship(0.45, noise=0.5, scatter=0.055, drift=1.5, gain=0.04, zero=1.5, length=0.03, thickness=0.08),
-    Workmanship(0.10, noise=0.9, scatter=0.055, drift=3.0, gain=0.05, zero=4.0, length=0.06, thickness=0.10),
-)
-OTHER_WAY = 0.06  # the chance that a pose rests in another way than its path leads to
-WILD = (0.02, 0.5)  # the chance of a reading that is no way to rest: if the hypothesis is all, and if it is not
+WILD = (
+    0.03,
+    0.5,
+)  # the chance of a reading that is no way to rest: if the hypothesis is all, and if it is not
 WILD_SCALE = math.radians(10)
 TIPS = (0.02, 0.7)  # the chance of an abort for tilt, where it is not predicted and where it is
 MOST_MEMBERS = 32  # of the ensemble
@@ -58,7 +41,7 @@ class Fit:
 
 def gaussian(miss: Array, covariance: Array) -> Array:
     """The density at (..., 2), for covariances of (..., 3) as `kalman` gives them."""
-    (a, b), (aa, ab, bb) = np.moveaxis(miss, -1, 0), np.moveaxis(covariance, -1, 0)
+    a, b, aa, ab, bb = miss[..., 0], miss[..., 1], covariance[..., 0], covariance[..., 1], covariance[..., 2]
     determinant = np.maximum(aa * bb - ab * ab, 1e-12)
     distance = np.abs(bb * a * a - 2 * ab * a * b + aa * b * b) / determinant
     return np.exp(-0.5 * np.minimum(distance, 100)) / (math.tau * np.sqrt(determinant))
@@ -66,7 +49,9 @@ def gaussian(miss: Array, covariance: Array) -> Array:
 
 def wild(miss: Array) -> Array:
     """The density of a reading that the model has no account of: Student's t with two degrees of freedom."""
-    return (1 + (miss[..., 0] ** 2 + miss[..., 1] ** 2) / (2 * WILD_SCALE**2)) ** -2 / (math.tau * WILD_SCALE**2)
+    return (1 + (miss[..., 0] ** 2 + miss[..., 1] ** 2) / (2 * WILD_SCALE**2)) ** -2 / (
+        math.tau * WILD_SCALE**2
+    )
 
 
 class Evidence:
@@ -78,6 +63,8 @@ class Evidence:
         self._members = belief.ensemble[:: -(-len(belief.ensemble) // MOST_MEMBERS) or 1]
         read = [trial for trial in trials if trial.ok and trial.tilt is not None]
         self._tilts = np.array([trial.tilt for trial in read], dtype=np.float32).reshape(-1, 2)
+        roll, pitch = SAG * self._tilts.T
+        self._sag = np.column_stack([roll**2 + SAG_FLOOR**2, roll * pitch, pitch**2 + SAG_FLOOR**2])[:, None]
         self._commands = np.array([trial.command for trial in read]).reshape(-1, len(body))
         self._readings = readings_of(read, len(body))
         tipped = [trial.command for trial in trials if trial.status in ("tilt", "tipped")]
@@ -102,10 +89,12 @@ class Evidence:
     def _fit(self, hypotheses: Hypotheses, doubts: Array) -> tuple[Array, Array, Array]:
         responses, count = self._respond(hypotheses, self._tipped), len(self._tilts)
         results = []
-        for workmanship in WORKMANSHIPS:
-            predictions, errors = self._filter(hypotheses, responses, workmanship, doubts)
+        for made in WORKMANSHIPS:
+            predictions, errors = self._filter(hypotheses, responses, made, doubts)
             miss = self._tilts[:, None] - predictions[:, :count, :, :2]
-            rests = gaussian(miss, predictions[:, :count, :, 2:]) @ (1 - OTHER_WAY, OTHER_WAY)
+            usual = predictions[:, :count, :, 2:]
+            rests = (1 - made.sags) * gaussian(miss, usual) + made.sags * gaussian(miss, usual + self._sag)
+            rests = rests @ (1 - made.other_way, made.other_way)
             other = wild(miss[:, :, 0])
             tips = np.log(np.take(TIPS, lean(predictions[:, count:, 0, :2]) > 0.85 * ABORT_TILT)).sum(axis=1)
             fits = [np.log((1 - share) * rests + share * other).sum(axis=1) + tips for share in WILD]
@@ -121,18 +110,14 @@ class Evidence:
         tilts = Statics().tilts([self._body, *self._members], poses)
         return ((tilts[1:] - tilts[0]) ** 2).mean(axis=(0, 2))
 
-    def _each(self, hypotheses: Hypotheses, kind: str, values: Array | float = 1.0) -> Array:
-        """(k, n): the value of the fault of this kind that each part has, or 0."""
-        return (self._catalogue.having(kind) * np.reshape(values, (-1, 1)))[hypotheses].sum(axis=1)
-
     def _respond(self, hypotheses: Hypotheses, actions: Array) -> Floats:
         """The responses to the log's poses, and then to these actions."""
         catalogue, count = self._catalogue, len(self._body)
-        stuck, limp = (self._each(hypotheses, kind) > 0 for kind in ("stuck", "limp"))
+        stuck, limp = (total(catalogue.having[kind], hypotheses) for kind in ("stuck", "limp"))
         limp |= [joint.state == "limp" for joint in self._body.joints]
-        stuck_at, offsets = (self._each(hypotheses, kind, catalogue.amounts) for kind in ("stuck", "offset"))
-        lengths = 1 - self._each(hypotheses, "shortened", catalogue.amounts)
-        lengths[catalogue.gone[hypotheses].any(axis=1)] = 0
+        stuck_at, offsets = (total(catalogue.amounts[kind], hypotheses) for kind in ("stuck", "offset"))
+        lengths = 1 - total(catalogue.amounts["shortened"], hypotheses)
+        lengths[total(catalogue.gone, hypotheses)] = 0
 
         held = held_angles(self._commands, self._readings)
         goals = np.tile(np.concatenate([held, actions]), (len(hypotheses), 1, 1))
@@ -145,8 +130,8 @@ class Evidence:
                 goals[limp[:, at], :, at] = fallen
             else:  # a limp branch bears no weight, much as if it were lost
                 lengths[np.ix_(limp[:, at], np.subtract(self._body.branch(at + 1), 1))] = 0
-        servos = np.arange(count) + catalogue.id_shift[hypotheses].sum(axis=1)
-        signs = 1 - 2 * self._each(hypotheses, "reversed")
+        servos = np.arange(count) + total(catalogue.id_shift, hypotheses)
+        signs = 1 - 2 * total(catalogue.having["reversed"], hypotheses)
         goals = np.take_along_axis(goals, servos[:, None], axis=2) * signs[:, None] + offsets[:, None]
         goals = np.where(stuck[:, None], stuck_at[:, None], goals)
         starts = np.where(stuck, stuck_at, offsets)
@@ -167,9 +152,8 @@ class Evidence:
             deviations += [math.radians(made.zero), made.length, made.thickness * part.size[2]]
         variances = np.tile(np.square(deviations), (len(hypotheses), 1))
         unread = np.isnan(self._readings).all(axis=0)
-        variances[:, ZERO] += self._each(hypotheses, "offset", widths**2)
-        variances[:, ZERO] += self._each(hypotheses, "stuck", widths**2) * unread
-        variances[:, LENGTH] += self._each(hypotheses, "shortened", widths**2)
+        variances[:, ZERO] += total(widths["offset"] ** 2 + widths["stuck"] ** 2 * unread, hypotheses)
+        variances[:, LENGTH] += total(widths["shortened"] ** 2, hypotheses)
 
         prior = into_lanes(variances)
         noises = (math.radians(made.noise) ** 2 + doubts).astype(np.float32)

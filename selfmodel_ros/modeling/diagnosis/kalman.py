@@ -47,7 +47,13 @@ def _solve(prediction: Any, roll: Lanes, pitch: Lanes) -> tuple[Lanes, Lanes]:
 
 @kernel
 def run_filter(
-    responses: Floats, variances: Floats, noises: Floats, scatter: float, tilts: Floats, predictions: Floats, means: Floats
+    responses: Floats,
+    variances: Floats,
+    noises: Floats,
+    scatter: float,
+    tilts: Floats,
+    predictions: Floats,
+    means: Floats,
 ) -> None:
     """Predict each pose from the readings before it, and leave the errors' last estimate in `means`.
 

@@ -10,8 +10,9 @@ from selfmodel_ros.body.parts import Array
 from selfmodel_ros.errors import CouldNotTell
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.modeling.diagnosis.catalogue import UNEXPLAINED
-from selfmodel_ros.modeling.diagnosis.evidence import WORKMANSHIPS, gaussian, wild
+from selfmodel_ros.modeling.diagnosis.information import expected_gains
 from selfmodel_ros.modeling.diagnosis.posterior import Posterior
+from selfmodel_ros.modeling.diagnosis.workmanship import WORKMANSHIPS
 from selfmodel_ros.physics.forecast import forecast, safe
 from selfmodel_ros.physics.table import pack_all
 
@@ -20,14 +21,15 @@ GUARDS = 40  # bodies that its safety is judged on
 FIRST_ROUND, LATER_ROUND, ROUNDS = 128, 48, 3  # actions scored: at random, then near the best
 MOST_CANDIDATES = 256
 WOBBLE = math.radians(3)  # a pose that a small shift of weight turns further than this reads unreliably
-SURPRISE = 0.03  # the chance of a reading that says nothing
 REACHES = (1.0, 0.6, 0.3, 0.1)  # shares of the range that are tried, until some action is safe
 
 
 def _systematic(shares: Array, count: int, rng: np.random.Generator) -> NDArray[np.intp]:
     """`count` evenly spaced draws."""
     ends = np.cumsum(shares)
-    return np.minimum(np.searchsorted(ends, (np.arange(count) + rng.random()) / count * ends[-1]), len(ends) - 1)
+    return np.minimum(
+        np.searchsorted(ends, (np.arange(count) + rng.random()) / count * ends[-1]), len(ends) - 1
+    )
 
 
 def _thinned(weights: Array, rng: np.random.Generator) -> tuple[NDArray[np.intp], Array]:
@@ -47,9 +49,10 @@ class Planner:
         self._posterior, self._rng = posterior, rng
         rows, self._weights = _thinned(posterior.weights, rng)
         self._sample = posterior.pool[rows]
-        names = posterior.catalogue.groups(posterior.catalogue.names[self._sample])[1]
-        self._same = (names[:, None] == names).astype(np.float32)
-        self._workmanship = WORKMANSHIPS[round(posterior.joint.sum(axis=(0, 2)) @ np.arange(len(WORKMANSHIPS)))]
+        self._names = posterior.catalogue.groups(posterior.catalogue.names[self._sample])[1]
+        # Before the readings have told, an action is chosen to work on a usual robot.
+        made = posterior.joint.sum(axis=(0, 2))
+        self._workmanship = WORKMANSHIPS[0 if made[0] > 0.6 else 1 + int(made[1:].argmax())]
 
         members = belief.guard or belief.ensemble or (belief.best,)
         bodies = []
@@ -61,15 +64,10 @@ class Planner:
     def gains(self, actions: Array) -> Array:
         """For each action, about how many nats its reading would tell of the faults' parts and kinds."""
         expected = self._posterior.evidence.predict(self._sample, actions, self._workmanship)
-        weights, gains = self._weights.astype(np.float32), []
-        for each in expected.astype(np.float32).swapaxes(0, 1):
-            # How likely each hypothesis makes the reading that each other one expects.
-            miss = each[:, None, :2] - each[:, :2]
-            overlap = gaussian(miss, each[:, None, 2:] + each[:, 2:]) + np.float32(SURPRISE) * wild(miss)
-            right = (overlap * self._same) @ weights / (overlap @ weights)
-            gains.append(weights @ np.log(right / (self._same @ weights)))
+        gains = np.empty(len(actions))
+        expected_gains(np.ascontiguousarray(expected.swapaxes(0, 1)), self._weights, self._names, gains)
         steady = (forecast(self._guards, actions).wobble < WOBBLE).mean(axis=0)
-        return np.array(gains) * (0.5 + 0.5 * steady)
+        return gains * (0.5 + 0.5 * steady)
 
     def pick(self, candidates: Array, guarded: bool) -> tuple[Array, float]:
         """The best of the given actions, and its gain."""
@@ -90,7 +88,9 @@ class Planner:
             if len(actions := actions[safe(self._guards, actions)][:FIRST_ROUND]):
                 break
         else:
-            raise CouldNotTell("no action is safe for this body; check that its parts are clear of each other")
+            raise CouldNotTell(
+                "no action is safe for this body; check that its parts are clear of each other"
+            )
         gains = self.gains(actions)
         for _ in range(ROUNDS):
             parents = actions[rng.choice(np.argsort(-gains)[:4], 2 * LATER_ROUND)]

@@ -9,9 +9,10 @@ from selfmodel_ros.body.damage import Damage
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.modeling.diagnosis.catalogue import MOST_FAULTS, Catalogue, Hypotheses
-from selfmodel_ros.modeling.diagnosis.evidence import WORKMANSHIPS, Evidence
+from selfmodel_ros.modeling.diagnosis.evidence import Evidence
 from selfmodel_ros.modeling.diagnosis.response import LENGTH, ZERO
 from selfmodel_ros.modeling.diagnosis.servos import readings_of, servo_evidence
+from selfmodel_ros.modeling.diagnosis.workmanship import log_priors
 
 INCOMPLETE = 0.01  # the prior that something is wrong which the catalogue lacks
 WORK = 200_000  # hypotheses × trials × parts that are carried from one action to the next
@@ -36,7 +37,8 @@ class Posterior:
         self.pool = self._next_pool(before, len(trials))
         self.fit = self.evidence.fit(self.pool)
         logs = self.fit.log_likelihood + np.log([1 - INCOMPLETE, INCOMPLETE])
-        logs += np.log([made.prior for made in WORKMANSHIPS])[:, None]
+        commands = np.reshape([trial.command for trial in trials if trial.ok], self.readings.shape)
+        logs += log_priors(self.readings - commands)[:, None]
         logs += (catalogue.log_prior(self.pool) + self.servos[self.pool].sum(axis=1))[:, None, None]
         self._logs = np.logaddexp.reduce(logs.reshape(len(logs), -1), axis=1)
         self.joint = np.exp(logs - np.logaddexp.reduce(self._logs))  # indexed as Fit.log_likelihood
@@ -69,7 +71,9 @@ class Posterior:
         else:
             pool = before.pool
             scores = before._logs + (self.servos - before.servos)[pool].sum(axis=1)
-            joining = np.concatenate([singles, before._neighbours()]) if count < 24 or count % 8 == 0 else singles
+            joining = (
+                np.concatenate([singles, before._neighbours()]) if count < 24 or count % 8 == 0 else singles
+            )
         room = max(FEWEST, WORK // (max(count, 1) * len(self.body)))
         kept = np.argsort(-scores, kind="stable")[:room]
         pool = np.concatenate([joining, pool[kept[scores[kept] > scores.max() - 40]]])

@@ -37,7 +37,17 @@ from selfmodel_ros.physics.statics import (
     triple,
     trunk_frame,
 )
-from selfmodel_ros.physics.table import ANCHOR, HALF, MASS, MASS_CENTER, MAX_BOXES, PARENT, PLACE, REST, TURNED
+from selfmodel_ros.physics.table import (
+    ANCHOR,
+    HALF,
+    MASS,
+    MASS_CENTER,
+    MAX_BOXES,
+    PARENT,
+    PLACE,
+    REST,
+    TURNED,
+)
 
 # A response is a column of numbers: the tilt, then its derivative by each error. The errors are these four,
 ROLL_BIAS, PITCH_BIAS, TILT_GAIN, BELLY = range(4)
@@ -46,7 +56,7 @@ SHARED, EACH = 4, 3
 ZERO, LENGTH, THICKNESS = (slice(SHARED + index, None, EACH) for index in range(EACH))
 WAYS = 2  # to rest: where the path from flat leads, and the way nearest to the reading
 STEPS = 3  # of that path; the second way makes up for a coarse one
-SHIFT = 0.08  # how far the weight may be from where the model has it, as a share of the trunk's length
+SHIFT = 0.2  # how far the weight may be from where the model has it, as a share of the trunk's length
 
 
 @inner
@@ -128,7 +138,9 @@ def _differentiate(
 
 
 @kernel
-def respond(table: Floats, lengths: Floats, starts: Floats, goals: Floats, tilts: Floats, out: Floats) -> None:
+def respond(
+    table: Floats, lengths: Floats, starts: Floats, goals: Floats, tilts: Floats, out: Floats
+) -> None:
     """Fill `out`, zeros of shape (blocks, poses, WAYS, 2, 1 + errors, WIDTH).
 
     `lengths` and `starts` are (blocks, n, WIDTH) and `goals` is (blocks, poses · n, WIDTH). The first poses

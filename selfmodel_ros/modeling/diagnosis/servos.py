@@ -12,7 +12,7 @@ from selfmodel_ros.modeling.diagnosis.catalogue import UNEXPLAINED, Catalogue
 
 SENSOR_ERROR = math.radians(2.5)  # of a sound joint's reading from its command
 ASTRAY = math.radians(6)  # a reading further than this from the command is believed instead of it
-REPEAT = math.radians(0.4)  # scatter of the readings of a joint that has not moved
+REPEAT = math.radians(0.5)  # between two readings of a joint that has not moved
 ANYWHERE = -math.log(math.radians(160))  # log density of a reading that could be any angle
 # The chance that a servo is silent, and that an action overloads it, if it is:
 SILENT = {"sound": 1e-5, "stuck": 0.01, "limp": 0.05, "lost": 0.5, "beyond": 0.7, UNEXPLAINED: 0.3}
@@ -37,13 +37,25 @@ def _mostly(log_density: Array, share: float) -> Array:
     return np.logaddexp(log_density + math.log(share), ANYWHERE + math.log1p(-share))
 
 
+def _repeats(steps: Array) -> Array:
+    """The log density of the difference between two readings of one angle."""
+    return np.logaddexp(_normal(steps, REPEAT) + math.log(0.8), _normal(steps, SENSOR_ERROR) + math.log(0.2))
+
+
 def _joint_evidence(commands: Array, readings: Array, overloads: int, silent: bool) -> dict[str, float]:
     """The log likelihood of one joint's record, for each state that it may be in."""
     known = np.isfinite(readings)
-    gaps, seen = (readings - commands)[known], readings[known]
+    order = np.argsort(commands[known], kind="stable")
+    gaps, seen = (readings - commands)[known][order], readings[known][order]
     first = ANYWHERE if len(seen) else 0.0
-    follows = _mostly(_normal(gaps, SENSOR_ERROR), 0.995).sum()
-    still = _normal(np.diff(seen), REPEAT * math.sqrt(2))
+    still = _repeats(np.diff(seen))
+    # A sensor's error belongs to the angle, so a command that is given again says nothing new of it.
+    again = np.diff(seen - gaps) < REPEAT
+    fresh = np.append(gaps[:1], gaps[1:][~again])
+    near = np.logaddexp(
+        _normal(fresh, SENSOR_ERROR) + math.log(0.95), _normal(fresh, ASTRAY) + math.log(0.05)
+    )
+    follows = _mostly(near, 0.995).sum() + _mostly(still[again], 0.99).sum()
     hangs = first + _mostly(still, 0.15).sum()
     # A torn-off servo may follow its commands, hang, or be wedged.
     lost = np.logaddexp(follows + math.log(0.9), hangs + math.log(0.1))
@@ -53,7 +65,7 @@ def _joint_evidence(commands: Array, readings: Array, overloads: int, silent: bo
         "limp": hangs,
         "lost": lost,
         "beyond": lost,
-        UNEXPLAINED: first + _mostly(_normal(np.diff(gaps), SENSOR_ERROR), 0.8).sum(),
+        UNEXPLAINED: first + _mostly(_repeats(np.diff(gaps)), 0.8).sum(),
     }
     evidence = {}
     for state, value in read.items():
@@ -70,7 +82,7 @@ def servo_evidence(body: Body, catalogue: Catalogue, trials: Sequence[Trial]) ->
     commands = np.array([trial.command for trial in trials]).reshape(readings.shape)
     reported = np.isfinite(readings).any(axis=1)
     readings[[not trial.ok for trial in trials]] = math.nan  # taken on the way
-    states = {state: catalogue.having(state) for state in ("stuck", "limp", "lost", UNEXPLAINED)}
+    states = {state: catalogue.having[state] for state in ("stuck", "limp", "lost", UNEXPLAINED)}
     states["beyond"] = catalogue.gone & ~states["lost"]
     total = np.zeros(len(catalogue))
     for at in np.subtract(sorted(set(body.order) - body.lost), 1):
@@ -87,13 +99,14 @@ def servo_evidence(body: Body, catalogue: Catalogue, trials: Sequence[Trial]) ->
         for state, faults in states.items():
             total += faults[:, at] * (evidence[state] - evidence["sound"])
         if len(seen := readings[np.isfinite(readings[:, at]), at]):
-            total += _nearest_only(catalogue, states["stuck"][:, at], float(np.median(seen)))
+            total += _nearest_only(catalogue, at, float(np.median(seen)))
     return total
 
 
-def _nearest_only(catalogue: Catalogue, stuck: Array, angle: float) -> Array:
+def _nearest_only(catalogue: Catalogue, at: int, angle: float) -> Array:
     """The reading tells where a joint is stuck, so one of its faults takes the prior of them all."""
+    stuck = catalogue.having["stuck"][:, at]
     change = np.where(stuck, -1e3, 0.0)
-    nearest = np.where(stuck, np.abs(catalogue.amounts - angle), np.inf).argmin()
+    nearest = np.where(stuck, np.abs(catalogue.amounts["stuck"][:, at] - angle), np.inf).argmin()
     change[nearest] = np.logaddexp.reduce(catalogue.log_priors[stuck]) - catalogue.log_priors[nearest]
     return change

@@ -88,7 +88,9 @@ def _faults(posterior: Posterior, row: int) -> list[Damage]:
 def _findings(body: Body, fault: Damage, probability: float) -> list[Finding]:
     kind, text = kind_of(fault), _describe(body, fault)
     amount = fault.amount if kind in ("shortened", "stuck", "offset") else None
-    found = Finding(fault.part, body.boxes[fault.part].name, kind, probability, amount, fault.other or None, text)
+    found = Finding(
+        fault.part, body.boxes[fault.part].name, kind, probability, amount, fault.other or None, text
+    )
     if not fault.other:
         return [found]
     return [found, replace(found, part=fault.other, name=body.boxes[fault.other].name, other=fault.part)]
@@ -115,11 +117,16 @@ def judge(belief: Belief, posterior: Posterior, actions: int) -> Diagnosis:
     names = catalogue.names[pool]
     accounts = catalogue.groups(names)[1]
     totals, unexplained = np.bincount(accounts, complete), float(incomplete.sum())
+    # The faulty parts are settled first, or two kinds on one part would split its vote.
+    parts = np.array([fault.part for fault in catalogue.faults])[pool]
+    places = catalogue.groups(parts)[1]
+    at_place = places == np.bincount(places, complete).argmax()
+    leader = np.where(at_place, totals[accounts], -1).argmax()
     ranked = [
         (int(np.where(accounts == account, complete, -1).argmax()), float(totals[account]))
-        for account in np.argsort(-totals)[:4]
+        for account in dict.fromkeys([accounts[leader], *np.argsort(-totals)[:4]])
     ]
-    fits = unexplained <= ranked[0][1]
+    fits = unexplained <= float(complete[at_place].sum())
     row, probability = ranked.pop(0) if fits else (int(incomplete.argmax()), unexplained)
     others = [(_in_words(body, _faults(posterior, at)), share) for at, share in ranked]
     others += [("something unexplained is wrong", unexplained)] * fits
@@ -131,10 +138,8 @@ def judge(belief: Belief, posterior: Posterior, actions: int) -> Diagnosis:
             having = (names == catalogue.names[index]).any(axis=1)
             faults.append(fault)
             findings += _findings(body, fault, float((complete if fits else posterior.weights)[having].sum()))
-    parts = np.array([fault.part for fault in catalogue.faults])[pool]
     if fits:
-        same_parts = (np.sort(parts) == np.sort(parts[row])).all(axis=1)
-        sure = complete[same_parts].sum() >= SURE and all(fault.kind != UNEXPLAINED for fault in faults)
+        sure = complete[at_place].sum() >= SURE and all(fault.kind != UNEXPLAINED for fault in faults)
         text = f"{_in_words(body, faults)} ({_percent(probability)})"
         if others and others[0][1] >= 0.1:
             text += f"; or else {others[0][0]} ({_percent(others[0][1])})"
@@ -144,7 +149,10 @@ def judge(belief: Belief, posterior: Posterior, actions: int) -> Diagnosis:
         part = max(int(blame.argmax()), 1)
         words = f"no known fault explains the tilts; look at {_label(body, part)} first, and at the IMU"
         findings.append(Finding(part, body.boxes[part].name, UNEXPLAINED, unexplained, None, None, words))
-        sure, text = False, f"{_in_words(body, faults)}, but " * bool(faults) + f"{words}, or identify the body anew"
+        sure, text = (
+            False,
+            f"{_in_words(body, faults)}, but " * bool(faults) + f"{words}, or identify the body anew",
+        )
     return Diagnosis(
         findings=tuple(sorted(findings, key=lambda finding: (-round(finding.probability, 2), finding.part))),
         probability=probability,
