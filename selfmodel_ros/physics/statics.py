@@ -1,7 +1,7 @@
 """The statics solver: a held pose rests where its centre of mass is locally lowest.
 
 Everything is in the trunk's frame, where the unknown is the downward direction d. With the box corners q
-taken from the centre of mass, the height of that centre is max q·d. Each lane holds one pose of the same body.
+taken from the centre of mass, the height of that centre is max q·d. Each lane holds one pose of a body.
 """
 
 from collections.abc import Sequence

@@ -11,12 +11,13 @@ from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.errors import CouldNotTell
 from selfmodel_ros.modeling.belief import Belief, untried
 from selfmodel_ros.modeling.default.information import information
-from selfmodel_ros.physics.forecast import ACCEPTED_RISK, Forecast, forecast
+from selfmodel_ros.physics.forecast import GENTLE, Forecast, forecast, passing
 from selfmodel_ros.physics.table import pack_all
 
-FIRST_REACH, DOUBTING_REACH, WIDEST_REACH = math.radians(20), math.radians(45), math.radians(60)
+FIRST_REACH, DOUBTING_REACH, WIDEST_REACH = GENTLE, math.radians(45), math.radians(60)
 GROWTH = math.radians(4)  # of the reach with each reading
 SHAKY = math.radians(2)  # a pose that a nudge turns by more than this balances on an edge
+CAUTION = 10  # an action loses this share of its worth for each share of the models that it harms
 _SHUNNED = math.radians(10)  # an action this close to an abandoned one on every joint would fail as well
 _DRAWN, _ELITE, _CHILDREN = 192, 8, 64
 _UNSAFE = -1.0  # an unsafe action's worth is below this, and a safe one's is not
@@ -43,9 +44,10 @@ class InformedExplorer:
             value = np.maximum(self._value(outcome, trees, rng), 0)
             if candidates is not None and not self._guarded:
                 return value * (1 - risk)
+            allowed = passing(outcome, actions)
             for trial in abandoned:
-                risk[np.abs(actions - trial.command).max(axis=1) < _SHUNNED] = 1
-            return np.where(risk > ACCEPTED_RISK, _UNSAFE - risk, value * (1 - 2 * risk))
+                allowed &= np.abs(actions - trial.command).max(axis=1) >= _SHUNNED
+            return np.where(allowed, value * np.exp(-CAUTION * risk), _UNSAFE - risk)
 
         if candidates is None:
             for shrinking in (1, 0.5, 0.25):
@@ -65,12 +67,14 @@ class InformedExplorer:
         """Random actions, most with some joints at full reach, and then mutants of the best."""
         low, high = self._limits.clip(-reach, reach).T
         sizes = reach * rng.uniform(0.4, 1.3, (_DRAWN, 1)).clip(0, 1)
-        actions = (rng.uniform(-1.5, 1.5, (_DRAWN, len(low))).clip(-1, 1) * sizes).clip(low, high)
+        actions = rng.uniform(-1.5, 1.5, (_DRAWN, len(low))).clip(-1, 1) * sizes
+        moved = rng.random(actions.shape) < rng.uniform(0.3, 2, (_DRAWN, 1))  # a cramped body can move few
+        actions = (actions * moved).clip(low, high)
         values = worth(actions)
         for _ in range(self.rounds):
             children = actions[np.argsort(-values)[rng.integers(_ELITE, size=_CHILDREN)]]
             children += (rng.random(children.shape) < 0.3) * rng.normal(0, 0.6 * reach, children.shape)
-            children = children.clip(low, high)
+            children = (children * (rng.random(children.shape) > 0.05)).clip(low, high)
             actions, values = np.vstack([actions, children]), np.append(values, worth(children))
         return actions, values
 
