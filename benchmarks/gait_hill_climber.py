@@ -23,20 +23,16 @@ def forward_speed(world: World, gait: Gait) -> float:
     return float(places[-1] - places[0]) / (STRIDES * gait.stride)
 
 
-def climb(body: Body, seed: int, climbers: int = CLIMBERS) -> Gait:
-    """A child differs from its parent in one angle, and replaces it if it gets further forward."""
-    rng = np.random.default_rng(seed)
-    best = Gait(np.zeros((POSES, len(body))), SECONDS_PER_POSE)
+def climb(body: Body, seed: int, climber: int) -> Gait:
+    """One climber. A child differs from its parent in one angle, and replaces it if it gets further."""
+    rng = np.random.default_rng([seed, climber])
+    child = rng.uniform(-RANGE, RANGE, (POSES, len(body)))
+    parent, record = child, -math.inf
     with World(body, **QUICK) as world:
-        for _ in range(climbers):
-            child = rng.uniform(-RANGE, RANGE, (POSES, len(body)))
-            parent, record = child, -math.inf
-            for _ in range(GENERATIONS):
-                speed = forward_speed(world, Gait(child, SECONDS_PER_POSE))
-                if speed > record:
-                    parent, record = child, speed
-                child, place = parent.copy(), rng.integers(parent.size)
-                child.flat[place] = np.clip(child.flat[place] + rng.normal(0, MUTATION), -RANGE, RANGE)
-            if record > best.speed:
-                best = Gait(parent, SECONDS_PER_POSE, velocity=(record, 0.0, 0.0))
-    return best
+        for _ in range(GENERATIONS):
+            speed = forward_speed(world, Gait(child, SECONDS_PER_POSE))
+            if speed > record:
+                parent, record = child, speed
+            child, place = parent.copy(), rng.integers(parent.size)
+            child.flat[place] = np.clip(child.flat[place] + rng.normal(0, MUTATION), -RANGE, RANGE)
+    return Gait(parent, SECONDS_PER_POSE, velocity=(record, 0.0, 0.0))

@@ -19,7 +19,7 @@ from selfmodel_ros.body.catalog import load_body
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.samples import home_built, random_tree
 from selfmodel_ros.errors import CouldNotTell
-from selfmodel_ros.gait.cycle import DIRECTIONS
+from selfmodel_ros.gait.cycle import DIRECTIONS, Gait
 from selfmodel_ros.gait.search import find_gait
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.physics.walker import Walker
@@ -34,16 +34,21 @@ def from_true_body(session: Session, seeds: range, direction: str = "forward") -
     ]
 
 
-def climbed(seed: int) -> Result:
+def one_climber(seed: int, climber: int) -> tuple[Gait, float]:
     start = time.process_time()
-    gait = climb(STARFISH, seed)
-    return judged(gait, time.process_time() - start, STARFISH, seed, abort=False)
+    return climb(STARFISH, seed, climber), time.process_time() - start
+
+
+def climbed(session: Session, seed: int) -> Result:
+    climbers = [session.once(f"climber-{seed}-{each}", one_climber, seed, each) for each in range(CLIMBERS)]
+    gaits, seconds = zip(*climbers, strict=True)
+    return judged(max(gaits, key=lambda gait: gait.speed), sum(seconds), STARFISH, seed, abort=False)
 
 
 def original(session: Session) -> None:
     ours = from_true_body(session, session.seeds)
     show("ours", ours)
-    theirs = [session.once(f"original-{seed}", climbed, seed) for seed in session.seeds[:5]]
+    theirs = [climbed(session, seed) for seed in session.seeds[:5]]
     show("15 x 200 hill climber", theirs)
     times = [np.mean([result.seconds for result in results]) for results in (theirs, ours)]
     ratio = mean_speed(ours) / mean_speed(theirs)
@@ -126,7 +131,7 @@ def speed(session: Session) -> None:
     walker.strides(cycles[:1])
     print(f"walker: {1e6 * seconds(walker.strides, cycles) / len(cycles):.1f} µs a gait")
     ours = np.median([seconds(find_gait, STARFISH, "forward", (), each) for each in session.seeds[:3]])
-    theirs = CLIMBERS * seconds(climb, STARFISH, seed, 1)
+    theirs = CLIMBERS * seconds(climb, STARFISH, seed, 0)
     print(f"starfish: {ours:.1f} s; the original, from one climber: {theirs:.0f} s; 1/{theirs / ours:.0f}")
     for count in (4, 8, 16):
         print(f"{count} parts: {seconds(find_gait, other_bodies(seed)[f'random tree of {count}']):.1f} s")

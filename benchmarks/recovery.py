@@ -6,6 +6,7 @@ ite    beside Intelligent Trial and Error
 
 import math
 import time
+import zlib
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -62,7 +63,8 @@ def diagnosed(seed: int) -> Diagnosed:
 def gait_from(session: Session, belief: Belief, seed: int) -> Result:
     """An exact diagnosis leads to the very search that the true body does, so that is run only once."""
     truth = damaged(STARFISH, fault_of(seed))
-    return session.once(f"damaged-{body_hash(belief.best)}-{seed}", searched, belief, truth, seed)
+    bodies = zlib.crc32("".join(map(body_hash, (belief.best, *belief.ensemble, *belief.guard))).encode())
+    return session.once(f"damaged-{bodies}-{seed}", searched, belief, truth, seed)
 
 
 def recovered(session: Session, seed: int) -> tuple[Result, Diagnosed]:

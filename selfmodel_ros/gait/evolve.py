@@ -1,7 +1,6 @@
 """The broad search: separate CMA-ES runs on the walker, of which the weaker are dropped on the way."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -98,16 +97,9 @@ class Run:
         self.optimizer.tell(list(zip(vectors, (-scores).tolist(), strict=True)))
 
 
-def start_runs(
-    score: Scorer, rng: np.random.Generator, count: int, cycles: Sequence[Array] = ()
-) -> list[Run]:
-    """Up to half of the runs start from the given cycles, played either way round."""
+def start_runs(score: Scorer, rng: np.random.Generator, count: int) -> list[Run]:
     draws = score.genes.random(rng, count * DRAWS)
     starts = draws[score(draws, 0, 0.3).reshape(count, DRAWS).argmax(axis=1) + DRAWS * np.arange(count)]
-    if len(cycles):
-        given = np.array([score.genes.encode(cycle[::way]) for cycle in cycles for way in (1, -1)])
-        given = given[np.argsort(-score(given, 0, 0.3))[: count // 2]]
-        starts[: len(given)] = given
     return [Run(start, rng) for start in starts]
 
 

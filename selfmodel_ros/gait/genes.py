@@ -6,7 +6,6 @@ import numpy as np
 
 from selfmodel_ros.body.model import LIFTING, Body
 from selfmodel_ros.body.parts import Array
-from selfmodel_ros.gait.cycle import along_cycle
 
 POSES = 4  # three gave slower gaits, and six needed a longer search for no gain
 UNIT = math.radians(70)  # the angle that a gene of 1 stands for
@@ -43,12 +42,8 @@ class Genes:
         """Wiggles about a stance in which lifting joints tend to point down."""
         spread = 0.3 + 0.25 * np.abs(self._lifting)
         stances = rng.uniform(-1, 1, (count, 1, len(spread))) * spread - 0.25 * self._lifting
-        return self._with_tempo(stances + rng.normal(0, 0.3, (count, POSES, len(spread))))
-
-    def encode(self, cycle: Array) -> Array:
-        """(k, n) commands at equal times, for any k, to one vector."""
-        commands = along_cycle(cycle, np.arange(POSES) * len(cycle) / POSES)[:, self._driven]
-        return self._with_tempo((commands * self._signs + self._zeros)[None] / UNIT)[0]
+        angles = stances + rng.normal(0, 0.3, (count, POSES, len(spread)))
+        return np.column_stack([angles.reshape(count, -1), np.full(count, 0.5)])
 
     def decode(self, vectors: Array) -> tuple[Array, Array, Array]:
         """(m, POSES, n) commands, (m,) seconds a pose, and (m,) how far each had to be cut to fit."""
@@ -62,7 +57,3 @@ class Genes:
         poses[..., self._driven] = np.clip(middle + (commands - middle) * kept, *self._limits)
         cut = (((wanted - commands) / UNIT) ** 2).sum(axis=(1, 2)) + ((1 - kept) ** 2).sum(axis=(1, 2))
         return poses, seconds, cut
-
-    @staticmethod
-    def _with_tempo(angles: Array) -> Array:
-        return np.column_stack([angles.reshape(len(angles), -1), np.full(len(angles), 0.5)])

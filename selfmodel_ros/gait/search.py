@@ -30,25 +30,21 @@ def find_gait(
     ensemble: Sequence[Body] = (),
     seed: int = 0,
     effort: float = 1.0,
-    cycles: Sequence[Array] = (),
 ) -> Gait:
     """The best gait found that is safe across the ensemble, or CannotWalk.
 
-    The time taken grows in step with `effort`. Each of `cycles` is (k, n) commands at equal times over one
-    period, for the search to start from.
+    The time taken grows in step with `effort`.
     """
     heading_of(direction)
     if not 0 < effort <= 100:
         raise BadInput(f"the effort must be above 0 and at most 100, not {effort}")
-    if any(np.ndim(cycle) != 2 or np.shape(cycle)[1] != len(body) for cycle in cycles):
-        raise BadInput(f"a cycle to start from must be rows of {len(body)} angles")
     if not driven_joints(body):
         raise CannotWalk("this body cannot walk: none of its joints can be driven; repair one")
     goal, rng = Goal(body, ensemble or (body,), direction), np.random.default_rng(seed)
     with Jury(goal, rng) as jury:
         for caution in CAUTIONS:
             score = Scorer(goal, Genes(body, caution), rng, caution)
-            best = _search(score, jury, rng, effort, cycles)
+            best = _search(score, jury, rng, effort)
             if best and best.merit >= SLOWEST * goal.reach:
                 return replace(best.gait, body_hash=body_hash(body), velocity=best.velocity)
     raise CannotWalk(
@@ -58,9 +54,7 @@ def find_gait(
     )
 
 
-def _search(
-    score: Scorer, jury: Jury, rng: np.random.Generator, effort: float, cycles: Sequence[Array]
-) -> Entry | None:
+def _search(score: Scorer, jury: Jury, rng: np.random.Generator, effort: float) -> Entry | None:
     is_safe = CycleCheck(score.goal.ensemble)
 
     def entries(vectors: Array, slowness: float, sure_of_a_try: int) -> list[Entry]:
@@ -73,7 +67,7 @@ def _search(
         return [Entry(gait, vectors[at], slowness, hopes[at]) for gait, at in zip(gaits, passed, strict=True)]
 
     scale = effort**0.5  # of both the breadth and the depth
-    runs = start_runs(score, rng, round(ROUNDS[0][0] * scale) + 1, cycles)
+    runs = start_runs(score, rng, round(ROUNDS[0][0] * scale) + 1)
     finalists: list[Array] = []
     for number, (count, generations) in enumerate(ROUNDS + REPAIRS):
         runs = runs[: round(count * scale) + 1]

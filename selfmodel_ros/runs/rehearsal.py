@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 
-from selfmodel_ros.body.parts import Array
 from selfmodel_ros.gait.cycle import CannotWalk, Gait, TooUncertain
 from selfmodel_ros.gait.search import find_gait
 from selfmodel_ros.modeling.belief import Belief
@@ -20,6 +19,13 @@ def require_known(belief: Belief) -> None:
             f"the model is too uncertain for a gait (confidence {math.floor(100 * belief.confidence)}% after"
             f" {belief.actions} actions, and {LEAST_CONFIDENCE:.0%} is needed); identify it with more actions"
         )
+    for number, part in enumerate(belief.parts, 1):
+        if not min(part.axis, part.direction) >= LEAST_CONFIDENCE:
+            unknown = "axis" if part.axis < part.direction else "direction"
+            raise TooUncertain(
+                f"the model is too uncertain for a gait: the {unknown} of joint_{number} is not known yet;"
+                " identify it with more actions"
+            )
 
 
 def rehearse(
@@ -27,7 +33,6 @@ def rehearse(
     directions: Sequence[str] = ("forward",),
     seed: int = 0,
     effort: float = 1.0,
-    cycles: Sequence[Array] = (),
     say: Callable[[str], None] | None = None,
 ) -> list[Gait]:
     """A gait for each direction in which the body can walk. If there is none, raises CannotWalk."""
@@ -35,9 +40,7 @@ def rehearse(
     gaits, refusals = [], []
     for direction in directions:
         try:
-            gaits.append(
-                find_gait(belief.best, direction, belief.guard or belief.ensemble, seed, effort, cycles)
-            )
+            gaits.append(find_gait(belief.best, direction, belief.guard or belief.ensemble, seed, effort))
         except CannotWalk as refusal:
             refusals.append(refusal)
     if not gaits:

@@ -5,6 +5,7 @@ import pytest
 
 from selfmodel_ros.body.catalog import load_body
 from selfmodel_ros.cli.main import main
+from selfmodel_ros.modeling.belief import PartBelief
 from selfmodel_ros.runs.model_file import belief_to_json, certain_of
 
 
@@ -48,7 +49,15 @@ def test_a_body_that_cannot_walk_leaves_no_folder(tmp_path, capsys):
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("changes", [{"confidence": 0.4}, {"doubt": "no body fits the tilts"}])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"confidence": 0.4},
+        {"doubt": "no body fits the tilts"},
+        {"parts": (PartBelief(1.0, 1.0, 0.0, axis=0.6),) * 8},
+        {"parts": (PartBelief(1.0, 1.0, 0.0, direction=0.6),) * 8},
+    ],
+)
 def test_an_uncertain_model_asks_for_more_actions(tmp_path, capsys, changes):
     belief = replace(certain_of(load_body("starfish")), sure=False, **changes)
     (tmp_path / "model.json").write_text(json.dumps({"format": 1, **belief_to_json(belief)}))

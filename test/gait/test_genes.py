@@ -28,12 +28,11 @@ def test_any_vector_means_a_cycle_within_range_and_speed(seed):
         assert 0.2 <= seconds < 4
 
 
-def test_a_gentle_cycle_survives_encoding_on_a_miswired_body():
-    rng = np.random.default_rng(0)
-    genes, cycle = Genes(home_built(STARFISH, rng)[1]), rng.uniform(-0.3, 0.3, (4, 8))
-    poses, _, cut = genes.decode(genes.encode(cycle)[None])
-    assert np.allclose(poses[0], cycle)
-    assert cut == pytest.approx(0)
+def test_a_vector_means_the_same_true_angles_on_a_miswired_body():
+    vectors = np.random.default_rng(0).uniform(-0.25, 0.25, (5, 33))
+    miswired = damaged(STARFISH, "2:offset:8", "2:reversed", "7:reversed")
+    sound, other = (body.frames(Genes(body).decode(vectors)[0][3, 1])[0] for body in (STARFISH, miswired))
+    assert np.allclose(sound, other)
 
 
 def test_joints_that_cannot_push_are_held_still():
