@@ -36,7 +36,7 @@ def locate(name_or_path: str | Path, folder: str, suffix: str) -> Path:
 def load_parts(name_or_path: str | Path) -> PartSet:
     path = locate(name_or_path, "config", ".yaml")
     content = read_yaml(path, ("format", "trunk", "servo", "parts"), required=("trunk", "parts"))
-    if content.get("format", 1) != 1:
+    if number(content.get("format", 1), f"{path}, format") != 1:
         raise BadInput(f"{path}: format {content['format']!r} is not known; upgrade selfmodel_ros")
     entries = content["parts"]
     if not isinstance(entries, list) or not entries:

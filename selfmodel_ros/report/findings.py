@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from selfmodel_ros.body.model import FACES, Body
+from selfmodel_ros.body.model import Joint
 from selfmodel_ros.body.parts import Part, PartSet
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.runs.words import UNSURE, percent
@@ -26,42 +26,46 @@ def findings(belief: Belief, given: PartSet) -> list[str]:
     """Sentences on what differs from the parts file, `given`, or was left open by it."""
     if belief.doubt:
         return []
-    body, settled = belief.best, [part.face >= UNSURE for part in belief.parts]
-    found = [
-        f"Where {part_name(body, number)} hangs is not settled: the best guess is the"
-        f" {FACES[body.faces[number - 1]]} face of {part_name(body, body.parents[number - 1])}"
-        f" ({percent(part.face)})."
-        for number, part in enumerate(belief.parts, 1)
-        if not settled[number - 1]
-    ]
+    # Of a part that may be elsewhere, nothing else is known.
+    unsettled = [number for number, part in enumerate(belief.parts, 1) if part.face < UNSURE]
     servos = [
         sentence
         for number, part in enumerate(given.parts, 1)
-        if settled[number - 1]  # of a part that may be elsewhere, nothing else is known
+        if number not in unsettled
         for sentence in _servo(belief, number, part)
     ]
-    if not all(settled):
-        return found + servos
-    sensor = list(_sensor(belief))
+    if unsettled:
+        *others, last = map(str, unsettled)
+        which = f"parts {', '.join(others)} and {last} hang" if others else f"part {last} hangs"
+        return [f"Where {which} is not settled.", *servos]
+    rest = f"No {'other ' * bool(servos)}servo was found reversed or off its zero"
     return [
-        *(servos or ["No servo was found reversed or off its zero."]),
-        *(sensor or ["No tilt of the IMU on the trunk was found."]),
+        *servos,
+        f"{rest}; an error of up to {_hidden_zero(belief)} may not show.",
+        *(list(_sensor(belief)) or ["No tilt of the IMU on the trunk was found."]),
         *_sizes(belief, given),
     ]
 
 
-def is_swinging(body: Body, number: int) -> bool:
-    _, y, z = body.joints[number - 1].axis
+def _hidden_zero(belief: Belief) -> str:
+    """The most that a zero can be off without being named."""
+    return f"{math.degrees(max(_ZERO_SHOWS, *(2 * part.zero_spread for part in belief.parts))):.0f}°"
+
+
+def way_of(joint: Joint, angle: float) -> str:
+    """Where an angle of this sign takes the joint's part."""
+    positive, negative = ("left", "right") if _is_swinging(joint) else ("up", "down")
+    return negative if angle < 0 else positive
+
+
+def _is_swinging(joint: Joint) -> bool:
+    _, y, z = joint.axis
     return abs(z) > abs(y)
 
 
 def _servo(belief: Belief, number: int, given: Part) -> Iterator[str]:
-    joint, sure, name = (
-        belief.best.joints[number - 1],
-        belief.parts[number - 1],
-        part_name(belief.best, number),
-    )
-    swinging = is_swinging(belief.best, number)
+    joint, sure = belief.best.joints[number - 1], belief.parts[number - 1]
+    name, swinging = part_name(belief.best, number), _is_swinging(joint)
     if given.axis == "unknown":
         motion = "swings sideways" if swinging else "lifts"
         yield f"The joint of {name} {'probably ' * (sure.axis < UNSURE)}{motion} ({percent(sure.axis)})."
@@ -70,14 +74,10 @@ def _servo(belief: Belief, number: int, given: Part) -> Iterator[str]:
         yield f"The direction of the servo of {name} is not settled: {percent(sure.direction)} {guess}."
         return
     if joint.direction != (given.direction or 1):
-        motions = (
-            ("swings it to the left", "swings it to the right") if swinging else ("lifts it", "lowers it")
-        )
-        effect = f"a positive command {motions[joint.direction < 0]}"
+        effect = f"a positive command moves it {way_of(joint, joint.direction)}"
         yield f"The servo of {name} is reversed: {effect} ({percent(sure.direction)})."
     if abs(joint.zero) > max(_ZERO_SHOWS, 2 * sure.zero_spread):
-        side = (("to the left", "to the right") if swinging else ("up", "down"))[joint.zero < 0]
-        amount = _angle(joint.zero, sure.zero_spread)
+        amount, side = _angle(joint.zero, sure.zero_spread), way_of(joint, joint.zero)
         yield f"The zero of {name} is off: at a command of 0 it points {amount} {side}."
 
 
@@ -88,7 +88,7 @@ def _sensor(belief: Belief) -> Iterator[str]:
     for angle, spread, side in zip(belief.best.imu_rotation[:2], spreads, sides, strict=True):
         if abs(angle) > max(_IMU_SHOWS, 2 * spread):
             amount = _angle(angle, spread)
-            yield f"The IMU is tilted on the trunk: its {side[angle < 0]} is raised by {amount}."
+            yield f"The IMU is tilted on the trunk: its {side[bool(angle < 0)]} is raised by {amount}."
     excess = belief.best.tilt_gain - 1
     if abs(excess) > max(_GAIN_SHOWS, 2 * np.std([body.tilt_gain for body in bodies])):
         way = "more" if excess > 0 else "less"

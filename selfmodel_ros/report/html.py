@@ -55,6 +55,7 @@ def _content(folder: RunFolder) -> dict[str, Any]:
         "name": folder.path.resolve().name,
         "command": settings["command"],
         "settings": [(key, settings[key]) for key in _SETTINGS if settings.get(key) not in (None, "", [])],
+        "physical": settings["calibration"] is not None,
         "versions": settings["versions"],
         "colors": COLORS,
         "figures": [
@@ -90,7 +91,11 @@ def _content(folder: RunFolder) -> dict[str, Any]:
 
 def _model(folder: RunFolder, model: dict[str, Any], belief: Belief) -> dict[str, Any]:
     history, settings = model.get("history", []), folder.settings
-    section = {"view": sections.body_view(belief, history), "parts": sections.part_rows(belief)}
+    section = {
+        "view": sections.body_view(belief, history),
+        "parts": sections.part_rows(belief),
+        "estimated": bool(belief.actions) or len(belief.ensemble) > 1,
+    }
     if not history:  # the body was given, not found
         return section
     truth = body_from_json(settings["simulated_body"]) if settings.get("simulated_body") else None

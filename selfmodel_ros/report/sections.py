@@ -14,7 +14,7 @@ from selfmodel_ros.errors import SelfModelError
 from selfmodel_ros.gait.cycle import Gait
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.report.charts import Series, agreement_chart, line_chart, miss_chart
-from selfmodel_ros.report.findings import is_swinging, part_name
+from selfmodel_ros.report.findings import way_of
 from selfmodel_ros.report.scene import COLORS, Box, boxes_of, earlier_boxes, moment, moved, on_floor
 from selfmodel_ros.runs.words import UNSURE, percent, pose_text
 
@@ -22,7 +22,7 @@ Section = dict[str, Any]
 
 LISTED_TRIALS = 200  # the table stops here; trials.csv has them all
 _PLOTTED_TRIALS = 1000
-_RIVAL_PLACES = 3  # drawn for each unsure part
+_RIVAL_PLACES = 4  # more outlines would hide the body
 _FRAME_RATE = 25
 
 
@@ -79,9 +79,8 @@ def part_rows(belief: Belief) -> list[Section]:
         {
             "number": number,
             "name": body.boxes[number].name,
-            "place": f"{FACES[joint.face]} of {part_name(body, joint.parent).partition(' (')[0]}",
-            "joint": ("swinging" if is_swinging(body, number) else "lifting")
-            + ", reversed" * (joint.direction < 0),
+            "place": f"{f'part {joint.parent}' if joint.parent else 'trunk'}, {FACES[joint.face]}",
+            "way": way_of(joint, joint.direction),
             "zero": f"{np.degrees(joint.zero):z.1f}°",
             "sure": percent(sure.face),
             "spread": f"{100 * sure.spread:.1f} cm",
@@ -115,13 +114,13 @@ def convergence(history: Sequence[Mapping[str, Any]], truth: Body | None) -> lis
         )
 
     sureness = [Series("whole body", actions, [100 * entry["confidence"] for entry in history])]
-    distances = [over_parts("spread of the candidates", "spread")]
+    distances = [over_parts("candidates' spread", "spread")]
     if truth is not None:
         gaps = np.array([entry["flat_centers"] for entry in history]) - truth.flat_centers()
         distances.append(Series("true error", actions, list(100 * np.linalg.norm(gaps, axis=2).mean(axis=1))))
     return [
         line_chart("Confidence, %", "actions", [*sureness, over_parts("average part", "face")], top=100),
-        line_chart("How far off the parts are, cm", "actions", distances),
+        line_chart("Parts' places, cm", "actions", distances),
     ]
 
 
@@ -132,7 +131,7 @@ def agreement(title: str, trials: Mapping[int, Trial], predicted: Mapping[int, A
         return []
     errors = np.abs(measured - expected)
     note = (
-        f"The mean difference is {errors.mean():.2f}°;"
+        f"The median difference is {np.median(errors):.2f}°;"
         f" the largest is {errors.max():.1f}°, at action {rows[errors.max(axis=1).argmax()]}."
     )
     series = _points(measured, expected, rows, measured, expected)
@@ -190,16 +189,20 @@ def trial_rows(trials: Mapping[int, Trial], predicted: Mapping[int, Array]) -> l
 
 
 def _rival_places(belief: Belief) -> list[Box]:
-    """For each unsure part, its box in the commonest other places that the ensemble has for it."""
-    boxes = []
-    for number, part in enumerate(belief.parts, 1):
-        if part.face < UNSURE:
-            places = [body.structure[number - 1] for body in belief.ensemble]
-            others = Counter(place for place in places if place != belief.best.structure[number - 1])
-            for place, _ in others.most_common(_RIVAL_PLACES):
-                rival = boxes_of(belief.ensemble[places.index(place)], [0.0] * len(belief.parts))
-                boxes += [box for box in rival if box.number == number]
-    return boxes
+    """Unsure parts' boxes in the commonest other places that the ensemble has for them."""
+    rivals = [
+        ((number, place), body)
+        for body in belief.ensemble
+        for number, place in enumerate(body.structure, 1)
+        if belief.parts[number - 1].face < UNSURE and place != belief.best.structure[number - 1]
+    ]
+    examples, unsure = dict(rivals), [0.0] * len(belief.parts)
+    return [
+        box
+        for (number, place), _ in Counter(key for key, _ in rivals).most_common(_RIVAL_PLACES)
+        for box in boxes_of(examples[number, place], unsure)
+        if box.number == number
+    ]
 
 
 def _frame(boxes: Sequence[Box], caption: str) -> Section:

@@ -44,6 +44,7 @@ def test_a_parts_file_is_read_into_si_units(load):
     ("clean", "typed"),
     [
         ("trunk", "\ufefftrunk"),
+        ("trunk", "format: '1'\ntrunk"),
         ("\n", "\r\n"),
         (" ", "\xa0"),
         ("0.128", "128e-3"),
