@@ -5,7 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from selfmodel_ros.body.parts import Array
-from selfmodel_ros.modeling.default.genome import ALONG, DIRECTION, FACE, PARENT, SWINGS, WHOLE, ZERO
+from selfmodel_ros.modeling.default.genome import (
+    ALONG,
+    DIRECTION,
+    FACE,
+    PARENT,
+    ROUNDING,
+    SWINGS,
+    WHOLE,
+    ZERO,
+)
 from selfmodel_ros.modeling.default.search import Samples
 
 ENSEMBLE = 64
@@ -30,6 +39,7 @@ def consensus_of(samples: Samples) -> Consensus:
     say = np.exp(np.minimum(samples.level - samples.level.max() + _LEVEL_NOISE, 0) / 2)
     weights = np.repeat(say / say.sum() / snapshots, snapshots)
     genomes = samples.cold.reshape(populations * snapshots, *samples.cold.shape[2:])
+    genomes[:, WHOLE, ROUNDING] = abs(genomes[:, WHOLE, ROUNDING])  # either sign means the same
     choices = genomes[:, 1:WHOLE, _CHOICES]
     parent, face, axis, direction = np.moveaxis(choices[:, None] == choices[None], -1, 0)
     placed = parent & face  # (sample, other sample, part)

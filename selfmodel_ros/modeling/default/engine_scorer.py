@@ -12,7 +12,7 @@ from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.compiled import kernel
 from selfmodel_ros.modeling.default.genome import Kit, bodies_of
 from selfmodel_ros.modeling.default.ladder import Ladder, accept, propose, swap_rungs
-from selfmodel_ros.modeling.default.likelihood import held_angles, trust_in, weigh
+from selfmodel_ros.modeling.default.likelihood import held_angles, readings_of, trust_in, weigh
 from selfmodel_ros.physics.backend import open_backend
 
 POSES = 2000  # in a round at full effort
@@ -28,13 +28,15 @@ class EngineScorer:
         self._known: dict[bytes, Array] = {}  # the members' misses, by genome
 
     def prepare(self, trials: Sequence[Trial], effort: float) -> None:
-        self._trials = list(trials)
+        self._trials, self._readings = list(trials), readings_of(trials, len(self._parts))
         self._poses = math.ceil(POSES * effort * min(1, len(self._parts) / 8) / self.populations)
 
     def climb(self, ladder: Ladder, first: bool, rng: Generator) -> None:
         for rung in range(len(ladder.coldness) if first else 0):
             _propose(ladder, rung, self._kit, True, rng)
-            _accept(ladder, rung, *weigh(self._member_misses(ladder.genomes[ladder.rungs[-1]])))
+            _accept(
+                ladder, rung, *weigh(self._member_misses(ladder.genomes[ladder.rungs[-1]]), self._readings)
+            )
         played = 0
         while played < (self._poses if self._trials else 200):
             played += self._offer_mutant(ladder, int(rng.integers(len(ladder.coldness))), rng)
@@ -64,9 +66,9 @@ class EngineScorer:
         misses = self._member_misses(ladder.genomes[ladder.rungs[rung]]).copy()
         for played, index in enumerate(np.argsort(-misses), 1):
             misses[index] = self.misses(mutant[None], [self._trials[index]])[0, 0]
-            if weigh(misses)[0] + _HOPELESS < needed:
+            if weigh(misses, self._readings)[0] + _HOPELESS < needed:
                 return played
-        fit, noise = weigh(misses)
+        fit, noise = weigh(misses, self._readings)
         if fit > needed:
             self._known[mutant.tobytes()] = misses
             _accept(ladder, rung, fit, noise)

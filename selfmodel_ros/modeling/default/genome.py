@@ -20,21 +20,22 @@ ZERO, LENGTH, WIDTH, HEIGHT, MASS = range(5, 10)  # errors: radians, then shares
 GENES = 10
 # Two more rows hold the errors of the whole robot, and how large each group of errors is on this robot.
 WHOLE, SLACK = -2, -1
-BELLY, THICKNESS, TILT_GAIN, IMU_ROLL, IMU_PITCH, TRUST = range(6)
+BELLY, THICKNESS, TILT_GAIN, IMU_ROLL, IMU_PITCH, TRUST, ROUNDING = range(7)
 ZEROS, SIZES, SHAPE, MOUNT, FIXED = range(5)
 
-# An error's standard deviation is its widest one times its group's slack, which lies between these and 1.
+# An error's scale is its widest one times its group's slack, which lies between these and 1.
 LEAST_SLACK = (0.06, 0.02, 0.02, 0.02)
-_PART_ERRORS = {  # gene: group, widest deviation, how often a move picks it
-    ZERO: (ZEROS, math.radians(7), 4),
-    LENGTH: (SIZES, 0.08, 2),
-    WIDTH: (SIZES, 0.08, 1),
-    HEIGHT: (SIZES, 0.08, 1),
-    MASS: (FIXED, 0.06, 1),
+_PART_ERRORS = {  # gene: group, widest scale, how often a move picks it
+    ZERO: (ZEROS, math.radians(6), 4),
+    LENGTH: (SIZES, 0.065, 2),
+    WIDTH: (SIZES, 0.065, 1),
+    HEIGHT: (SIZES, 0.065, 1),
+    MASS: (FIXED, 0.05, 1),
 }
 _WHOLE_ERRORS = {
     BELLY: (SHAPE, 0.12, 4),  # height of the trunk's hinges, as a share of its height
-    THICKNESS: (SHAPE, 0.2, 3),  # of all parts: real feet are rounder than boxes
+    THICKNESS: (SHAPE, 0.1, 2),  # of all parts
+    ROUNDING: (SHAPE, 0.7, 3),  # see `round_off`
     TILT_GAIN: (SHAPE, 0.04, 3),
     IMU_ROLL: (MOUNT, math.radians(5), 4),
     IMU_PITCH: (MOUNT, math.radians(5), 4),
@@ -135,20 +136,34 @@ def express(genome: Array, stated: Floats, table: Floats) -> bool:
     return True
 
 
+@inner
+def round_off(genome: Array, table: Floats) -> None:
+    """Real feet are rounder than boxes. A body with rounded ends rests as if each box were thinner by the
+    radius. Only the fit sees this: collisions and the URDF need the whole boxes."""
+    thinnest = table[0, column.HALF + 2]
+    for part in range(1, len(table)):
+        thinnest = min(thinnest, table[part, column.HALF + 2])
+    radius = min(abs(genome[WHOLE, ROUNDING]), 0.95) * thinnest
+    for box in range(len(table)):
+        table[box, column.HALF + 2] -= radius
+
+
 @kernel
-def _express_all(genomes: Array, stated: Floats, tables: Floats) -> None:
+def _express_all(genomes: Array, stated: Floats, rounded: bool, tables: Floats) -> None:
     for index in range(len(genomes)):
         express(genomes[index], stated, tables[index])
+        if rounded:
+            round_off(genomes[index], tables[index])
 
 
-def tables_of(genomes: Array, kit: Kit) -> Floats:
+def tables_of(genomes: Array, kit: Kit, rounded: bool = True) -> Floats:
     tables = np.repeat(kit.stated[None], len(genomes), axis=0)
-    _express_all(np.ascontiguousarray(genomes), kit.stated, tables)
+    _express_all(np.ascontiguousarray(genomes), kit.stated, rounded, tables)
     return tables
 
 
 def bodies_of(genomes: Array, parts: PartSet, kit: Kit) -> tuple[Body, ...]:
-    tables = tables_of(genomes, kit).astype(float).round(6)  # micrometres and milligrams keep files short
+    tables = tables_of(genomes, kit, rounded=False).astype(float).round(6)  # µm and mg keep files short
     return tuple(
         _body_of(*pair, parts) for pair in zip(genomes.round(6).tolist(), tables.tolist(), strict=True)
     )

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.compiled import inner, kernel
-from selfmodel_ros.modeling.default.genome import Kit, express, plain_genome
+from selfmodel_ros.modeling.default.genome import Kit, express, plain_genome, round_off
 from selfmodel_ros.modeling.default.likelihood import NOISES, Readings, noise_of, squared_misses, weigh_block
 from selfmodel_ros.modeling.default.moves import mutate
 from selfmodel_ros.modeling.default.prior import LAYOUT_SHAPE, tree_prior
@@ -62,6 +62,7 @@ def propose(ladder: Ladder, rung: int, kit: Kit, again: bool, rng: Generator) ->
     if odds == -np.inf or not express(genome, kit.stated, ladder.table):
         return np.inf
     ladder.scores[mutant, PRIOR] = tree_prior(genome, kit, ladder.table, ladder.layouts[mutant])
+    round_off(genome, ladder.table)
     if again:
         return -np.inf
     odds += ladder.scores[mutant, PRIOR] - ladder.scores[member, PRIOR]

@@ -1,7 +1,7 @@
 """How well a body explains the readings.
 
 A reading misses the body's nearest resting direction by a Student-t error (4 degrees of freedom), or is wild.
-The error's scale is unknown, and summed out over a ladder of values.
+The error's scale is unknown, and so is how it grows with the tilt; both are summed out over a few levels.
 """
 
 import math
@@ -32,21 +32,31 @@ from selfmodel_ros.physics.lanes import (
 from selfmodel_ros.physics.statics import down_of, rest_near
 from selfmodel_ros.physics.table import MAX_BOXES
 
-NOISES = np.radians([0.17, 0.27, 0.45, 0.8, 1.5, 3.0])
+# Each level: the noise of a level robot, the share of the tilt that adds to it, and its prior probability.
+_FLOOR_DEGREES, _GROWTH, _NOISE_PRIOR = np.array(
+    [
+        (0.17, 0.0, 0.15),
+        (0.27, 0.01, 0.2),
+        (0.2, 0.04, 0.2),
+        (0.5, 0.02, 0.15),
+        (0.8, 0.04, 0.15),
+        (1.5, 0.04, 0.1),
+        (3.0, 0.04, 0.05),
+    ]
+).T.copy()
+NOISES = np.radians(np.hypot(_FLOOR_DEGREES, _GROWTH * 10))  # at a tilt of 10°
 _LEVELS = len(NOISES)
-_NOISE_PRIOR = np.array([0.25, 0.25, 0.2, 0.15, 0.1, 0.05])
 _WILD = 0.06  # density per square radian: one reading in 30, anywhere within 25°
-_PEAKS = 1 / (2 * math.pi * NOISES**2)
-_SHARPNESS = 1 / (4 * NOISES**2)
 _PIVOTS = 6
 _SENSOR_ERROR = math.radians(4)  # a joint that reads further than this from its command was really held back
-_USED, _ROLL, _PITCH = range(3)
+_USED, _ROLL, _PITCH, _SHARPNESS = range(4)
+_ROWS = _SHARPNESS + _LEVELS
 
 
 class Readings(NamedTuple):
     """Trials in lanes."""
 
-    tilts: Floats  # (blocks, 3, WIDTH): whether the lane is in use, roll, pitch
+    tilts: Floats  # (blocks, _ROWS, WIDTH): whether the lane is in use, roll, pitch, each level's 1 / 4σ²
     angles: Floats  # (blocks, n, WIDTH), if the joints' readings are not trusted
     doubts: Floats  # (blocks, n, WIDTH): what trusting them adds
 
@@ -59,16 +69,13 @@ def held_angles(trials: Sequence[Trial]) -> tuple[Array, Array]:
     return commands + gaps - doubts, doubts
 
 
-def _marked_lanes(pairs: Array) -> Floats:
-    blocks = into_lanes(np.insert(pairs, _USED, 1, axis=1))
-    blocks[-1, _USED, (len(pairs) - 1) % WIDTH + 1 :] = 0
-    return blocks
-
-
 def readings_of(trials: Sequence[Trial], joints: int) -> Readings:
     if not trials:
-        return Readings(*(np.zeros((0, rows, WIDTH), dtype=np.float32) for rows in (3, joints, joints)))
-    tilts = _marked_lanes(np.array([trial.tilt for trial in trials]))
+        return Readings(*(np.zeros((0, rows, WIDTH), dtype=np.float32) for rows in (_ROWS, joints, joints)))
+    read = np.array([trial.tilt for trial in trials])
+    variances = np.radians(_FLOOR_DEGREES) ** 2 + np.outer(np.square(read).sum(axis=1), _GROWTH**2)
+    tilts = into_lanes(np.column_stack([np.ones(len(read)), read, 1 / (4 * variances)]))
+    tilts[-1, _USED, (len(read) - 1) % WIDTH + 1 :] = 0
     return Readings(tilts, *(into_lanes(rows) for rows in held_angles(trials)))
 
 
@@ -86,17 +93,19 @@ def squared_misses(genome: Array, table: Floats, readings: Readings, block: int)
     for joint in range(joints):
         row = block * joints + joint
         commands[joint] = load(readings.angles, row) + load(readings.doubts, row) * trust
-    read = down_of(table, load(readings.tilts, 3 * block + _ROLL), load(readings.tilts, 3 * block + _PITCH))
+    first = _ROWS * block
+    read = down_of(table, load(readings.tilts, first + _ROLL), load(readings.tilts, first + _PITCH))
     return chord_squared(rest_near(table, commands, read, _PIVOTS), read)
 
 
 @inner
 def weigh_block(misses: Lanes, tilts: Floats, block: int, noise_shares: Scratch) -> float:
     """The log density of a block given the earlier ones, whose view of the noise is `noise_shares`."""
-    used, total = load(tilts, 3 * block + _USED) > 0, 0.0
+    used, total = load(tilts, _ROWS * block + _USED) > 0, 0.0
     for level in range(_LEVELS):
-        base = 1 + misses * _SHARPNESS[level]
-        density = lane_product(where(used, _PEAKS[level] / (base * base * base) + _WILD, 1))
+        sharpness = load(tilts, _ROWS * block + _SHARPNESS + level)
+        base = 1 + misses * sharpness
+        density = lane_product(where(used, sharpness * (2 / math.pi) / (base * base * base) + _WILD, 1))
         noise_shares[level] = (noise_shares[level] + 1e-100 if block else _NOISE_PRIOR[level]) * density
         total += noise_shares[level]
     for level in range(_LEVELS):
@@ -129,13 +138,13 @@ def misses_of(genomes: Array, tables: Floats, trials: Sequence[Trial]) -> Array:
 
 
 @kernel
-def _weigh(blocks: Floats) -> tuple[float, float]:
+def _weigh(misses: Floats, tilts: Floats) -> tuple[float, float]:
     noise_shares, fit = scratch(_LEVELS, 0.0), 0.0
-    for block in range(len(blocks)):
-        fit += weigh_block(load(blocks, 3 * block + 1), blocks, block, noise_shares)
+    for block in range(len(tilts)):
+        fit += weigh_block(load(misses, block), tilts, block, noise_shares)
     return fit, noise_of(noise_shares)
 
 
-def weigh(misses: Array) -> tuple[float, float]:
+def weigh(misses: Array, readings: Readings) -> tuple[float, float]:
     """The log likelihood and the noise, for misses that another physics has found."""
-    return _weigh(_marked_lanes(np.square(np.column_stack([misses, misses])))) if len(misses) else (0.0, 0.0)
+    return _weigh(into_lanes(np.square(misses)[:, None]), readings.tilts) if len(misses) else (0.0, 0.0)

@@ -91,14 +91,21 @@ def _hand_over(genome: Array, layout: Floats, count: int, part: int, rng: Genera
 
 
 @inner
+def _error_odds(before: float, after: float) -> float:
+    """Log prior odds of two errors, each in units of its scale. Student's t with 3 degrees of freedom allows
+    one bad joint on a good robot."""
+    return 2 * math.log((3 + before * before) / (3 + after * after))
+
+
+@inner
 def _nudge_error(genome: Array, kit: Kit, rng: Generator) -> float:
-    """A Crank–Nicolson step, which leaves the error's Gaussian prior as it is."""
     error = kit.lottery[below(rng, len(kit.lottery))]
     row, gene, group = kit.errors[error, 0], kit.errors[error, 1], kit.errors[error, 2]
-    step = math.sqrt(_any_scale(rng))
-    fresh = kit.widest[error] * genome[SLACK, group] * rng.standard_normal()
-    genome[row, gene] = math.sqrt(1 - step * step) * genome[row, gene] + step * fresh
-    return 0.0 if abs(genome[row, gene]) < _MOST_DEVIATIONS * kit.widest[error] else -np.inf
+    scale, before = kit.widest[error] * genome[SLACK, group], genome[row, gene]
+    genome[row, gene] += 3 * scale * _any_scale(rng) * rng.standard_normal()
+    if abs(genome[row, gene]) >= _MOST_DEVIATIONS * kit.widest[error]:
+        return -np.inf
+    return _error_odds(before / scale, genome[row, gene] / scale)
 
 
 @inner
@@ -115,9 +122,8 @@ def _change_slack(genome: Array, kit: Kit, with_errors: bool, rng: Generator) ->
                 if abs(genome[row, gene]) >= _MOST_DEVIATIONS * kit.widest[error]:
                     return -np.inf
             else:
-                odds += (genome[row, gene] / (kit.widest[error] * before)) ** 2 * (
-                    1 - factor**-2
-                ) / 2 - log_factor
+                deviations = genome[row, gene] / (kit.widest[error] * before)
+                odds += _error_odds(deviations, deviations / factor) - log_factor
     return odds + slack_prior(genome)
 
 
