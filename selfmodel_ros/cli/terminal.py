@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.text import Text
 
 from selfmodel_ros.body.trial import Trial
-from selfmodel_ros.errors import COULD_NOT_TELL, DONE
+from selfmodel_ros.errors import COULD_NOT_TELL, DONE, CouldNotTell
 from selfmodel_ros.modeling.belief import Belief
-from selfmodel_ros.runs.folder import RunFolder
+from selfmodel_ros.runs.folder import MODEL, RunFolder
 from selfmodel_ros.runs.model_file import is_trusted
 from selfmodel_ros.runs.operator import Operator
 from selfmodel_ros.runs.words import progress_text, trial_text
@@ -35,7 +35,7 @@ class Terminal(Operator):
         if kind is KeyboardInterrupt:
             command, path = self._folder.settings["command"], shlex.quote(str(self._folder.path))
             self.say(f"Interrupted. To carry on: selfmodel {command} --resume {path}")
-        elif kind is None:
+        elif kind is None or (isinstance(error, CouldNotTell) and self._folder.has(MODEL)):
             from selfmodel_ros.report.html import write_report
 
             print(f"The report is {write_report(self._folder.path)}")

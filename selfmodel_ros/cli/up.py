@@ -1,7 +1,6 @@
 """`selfmodel up`: a launch file's nodes as separate processes, where `ros2 launch` is not installed."""
 
 import argparse
-import ctypes
 import os
 import signal
 import subprocess
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from selfmodel_ros.nodes.table import Graph, Process
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-PR_SET_PDEATHSIG = 1
 LOG_FORMAT = "[{name}] {message}"
 
 
@@ -102,11 +100,7 @@ def _command(process: "Process", namespace: str) -> list[str]:
 
 
 def _start(command: list[str]) -> subprocess.Popen:
+    from selfmodel_ros.nodes.table import TETHER
+
     environment = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": LOG_FORMAT, **os.environ}
-    return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, preexec_fn=_end_with_parent)
-
-
-def _end_with_parent() -> None:
-    """Even if this command is killed outright, no node goes on moving the robot."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+    return subprocess.Popen([*TETHER, *command], env=environment, stdin=subprocess.DEVNULL)

@@ -39,6 +39,7 @@ class Gate(Operator):
         self._begun = self._has_torque = False
         self._activity, self._alarm, self._rows = "starting", "", 0
         self._noticer: Noticer | None = None
+        self._driver: DriverState | None = None
         node.create_service(Trigger, "start", self._start_callback)
         node.create_subscription(DiagnosticStatus, "driver_state", self._driver_callback, LATCHED)
 
@@ -88,7 +89,7 @@ class Gate(Operator):
             self._await_start(step)
 
     def pause(self) -> None:
-        if self._physical:
+        if self._physical and (self._has_torque or (self._driver and self._driver.state != "off")):
             self.rest()
 
     def revive(self, halted: Halted, step: str = "go on") -> None:
@@ -151,8 +152,12 @@ class Gate(Operator):
         return response
 
     def _driver_callback(self, message: DiagnosticStatus) -> None:
-        """A simulation starts by itself and takes risks, so it must never reach a real robot."""
-        if DriverState.from_message(message).physical != self._physical:
+        before, self._driver = self._driver, DriverState.from_message(message)
+        if before and before.fault != self._driver.fault == STOPPED:
+            with self._news:
+                self._good_until = -math.inf  # `stop` also withdraws a go-ahead that is yet to be used
+        # A simulation starts by itself and takes risks, so it must never reach a real robot.
+        if self._driver.physical != self._physical:
             found, fix = (
                 ("simulated", "leave out config") if self._physical else ("physical", "give its config")
             )

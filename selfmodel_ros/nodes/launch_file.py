@@ -5,12 +5,13 @@ from functools import partial
 from typing import Any
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown, TimerAction
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
 from selfmodel_ros.errors import SelfModelError
 from selfmodel_ros.nodes.arguments import LAUNCHES
-from selfmodel_ros.nodes.table import SHUTDOWN_SECONDS, Graph, Process
+from selfmodel_ros.nodes.table import SHUTDOWN_SECONDS, TETHER, Graph, Process
 
 
 def launch_description(launch: str) -> LaunchDescription:
@@ -62,6 +63,7 @@ def _node(graph: Graph, process: Process, namespace: str = "") -> Node:
         namespace=namespace or graph.namespace.lstrip("/") or None,
         arguments=list(process.words),
         ros_arguments=process.ros_arguments() or None,
+        prefix=[" ".join(TETHER), " ", LaunchConfiguration("launch-prefix", default="")],
         output="screen",
         sigterm_timeout=str(SHUTDOWN_SECONDS),
         on_exit=partial(_ended, graph, process) if process.essential else None,

@@ -7,7 +7,6 @@ from typing import Any
 
 from selfmodel_ros.body.body_json import body_hash
 from selfmodel_ros.body.catalog import load_body, read_json
-from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import PartSet
 from selfmodel_ros.body.parts_file import load_parts
 from selfmodel_ros.errors import BadInput
@@ -15,11 +14,12 @@ from selfmodel_ros.gait.cycle import Gait
 from selfmodel_ros.homeokinesis.rules import check_duration
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.nodes.arguments import EXPLORATION
-from selfmodel_ros.robots.calibration import translate, translate_body
+from selfmodel_ros.robots.calibration import translate
 from selfmodel_ros.robots.config import load_config
 from selfmodel_ros.runs.folder import MODEL, RUN, RunFolder, in_full, require_unused
 from selfmodel_ros.runs.gait_file import GAIT, gaits_to_json, load_gaits, require_fit
-from selfmodel_ros.runs.model_file import is_trusted, load_belief, model_path
+from selfmodel_ros.runs.known_model import known_model
+from selfmodel_ros.runs.model_file import load_belief
 
 COMMAND = "exploration"
 FIXED = ("method", "physics", "seed")  # for the whole of a run
@@ -56,7 +56,7 @@ class RunRequest:
             raise BadInput("the parts are unknown; give config:=FILE, or for a simulator parts:=NAME_OR_FILE")
         self.parts: PartSet = parts
         if model:
-            self.known = self.known or self._load_known(model)
+            self.known = self.known or known_model(model, parts, self._calibration)
         elif given["mode"] == "diagnose":
             raise BadInput("mode:=diagnose compares the robot with a known body; begin a run with model:=M")
         self._gaits = self._load_gaits() if given["gait"] and not self.is_restart else []
@@ -129,28 +129,3 @@ class RunRequest:
         ]
         require_fit(gaits, body, body.limits, str(path))
         return gaits
-
-    def _load_known(self, model: str) -> Belief:
-        """The model in terms of today's commands, and within the limits of today's servos."""
-        belief, path = load_belief(model), model_path(model)
-        if len(belief.best) != len(self.parts):
-            raise BadInput(
-                f"{model}: has {len(belief.best)} parts, but the robot has {len(self.parts)}; give its own"
-            )
-        if not is_trusted(belief):
-            raise BadInput(
-                f"{model}: is only a guess; resume its run with more actions, or leave out model:="
-            )
-        run = None if path is None else RunFolder(path.parent)
-        made_under = run.settings["calibration"] if run and run.has(RUN) else None
-
-        def today(body: Body) -> Body:
-            body = translate_body(body, made_under, self._calibration)
-            parts = (
-                replace(part, limits=servo.limits, speed=servo.speed, torque=servo.torque)
-                for part, servo in zip(body.parts, self.parts.parts, strict=True)
-            )
-            return replace(body, parts=tuple(parts))
-
-        ensemble, guard = tuple(map(today, belief.ensemble)), tuple(map(today, belief.guard))
-        return replace(belief, best=today(belief.best), ensemble=ensemble, guard=guard)

@@ -26,6 +26,8 @@ PACKAGE = "selfmodel_ros"
 LAST_WORD = "exploration"  # the node whose exit ends a run
 SHUTDOWN_SECONDS = 20.0  # a driver needs a few to lower the robot; only then is it killed
 MOST_RESTARTS = 3  # of one node; a node that dies more often has a cause that a restart does not cure
+# Put before each command: however the launcher dies, no node goes on moving the robot.
+TETHER = ("setpriv", "--pdeathsig", "TERM") if sys.platform == "linux" else ()
 NO_BODY_YET = '<robot name="unknown"><link name="base_link"/></robot>'
 
 

@@ -22,7 +22,7 @@ from selfmodel_ros.runs.diagnosis import (
 )
 from selfmodel_ros.runs.gait_file import GAIT, gaits_from_json, gaits_to_json
 from selfmodel_ros.runs.life import Life
-from selfmodel_ros.runs.model_file import belief_from_json
+from selfmodel_ros.runs.model_file import belief_from_json, belief_to_json
 from selfmodel_ros.runs.walking import walk
 
 RECOVERED_GAIT, STATE = "gait_recovered.json", "recovery.json"
@@ -41,8 +41,8 @@ class Recovery:
         self._identified = body_hash(belief.best)
         self._explained = belief.actions  # the rows of the log that `belief` accounts for
         if self._folder.has(STATE):
-            self._explained = self._folder.read_json(STATE)["explained"]
-            self.belief = belief_from_json(self._folder.read_json(DIAGNOSED_MODEL))
+            state = self._folder.read_json(STATE)
+            self._explained, self.belief = state["explained"], belief_from_json(state["model"])
 
     @property
     def is_changed(self) -> bool:
@@ -125,7 +125,8 @@ class Recovery:
         if not found.sure or any(finding.kind == "unexplained" for finding in found.findings):
             raise CouldNotTell(f"{found.text} Check the robot, or identify it afresh")
         self.belief, self._explained = found.belief, len(life.trials)
-        self._folder.write_json(STATE, {"explained": self._explained})
+        # With its own copy of the model: a later diagnosis that cannot tell replaces the diagnosed one.
+        self._folder.write_json(STATE, {"explained": self._explained, "model": belief_to_json(self.belief)})
         if self._noticer and not found.findings:
             self._noticer.excuse()
         else:
