@@ -119,8 +119,35 @@ def test_under_a_fitted_predictor_the_mean_slope_is_that_of_the_particles_mean_e
         return particle.STEP * exprel(-2 * kappa * particle.STEP) * np.square(decays).sum() / 2
 
     assert error(0) == pytest.approx(particle.expected_error(kappa))
-    slope = differences(error, np.zeros(1))[0]
-    assert (kappa - log[-1, 1]) / (rate * count) == pytest.approx(slope, rel=0.05)
+    # The unit is not told κ₀, so it takes its pushes not to fade. They come τ/3 before the end on average.
+    slope = differences(error, np.zeros(1))[0] * np.exp(kappa * particle.TAU / 3)
+    assert (kappa - log[-1, 1]) / (rate * count) == pytest.approx(slope, rel=0.02)
+
+
+@pytest.mark.parametrize("backward", [False, True])
+@pytest.mark.parametrize("horizon", [2, 8])
+def test_a_fitted_predictor_gives_the_slope_of_the_error_after_refitting(backward, horizon):
+    """x⁺ = (0.99 + 0.1 K) x + a kick. E is quadratic in the kicks, so unit kicks in turn sum to its mean."""
+
+    def paths(K):
+        growth, steps = 0.99 + 0.1 * K[0], np.arange(horizon + 1)
+        return [3 * growth**steps + (steps >= at) * growth ** (steps - at) for at in steps[1:]]
+
+    def best_factor(K):
+        return (0.99 + 0.1 * K[0]) ** (-horizon if backward else horizon)
+
+    def error(K):
+        sources, targets = np.array(paths(K)).T[[-1, 0] if backward else [0, -1]]
+        return np.square(best_factor(K) * sources - targets).sum() / 2
+
+    K, slope = np.zeros(1), 0.0
+    for path in paths(K):
+        for kicked in (path, 6 * 0.99 ** np.arange(horizon + 1) - path):  # the kick and its opposite
+            units = make_units(Design(1, 1, "proportional", horizon=horizon, backward=backward, fitted=True))
+            units.P[0, 0, 0], units.Q[0, 0, 0], units.W[0, 0, 0] = 0.1, 0.99, best_factor(K) - 1
+            learn_from(units.view(np.ndarray), kicked[:, None].copy())
+            slope += units.slope[0, 0, 0] / 2
+    assert slope == pytest.approx(differences(error, K)[0], rel=0.02)
 
 
 @pytest.mark.parametrize(("w", "y", "phi"), [(1.03, 0, 0), (0.9, 3, -0.4), (1.2, -4, 0.5)])
