@@ -30,7 +30,7 @@ def line(found):
     )
 
 
-grounds = []
+grounds, delays = [], []
 for seed in range(args.seed, args.seed + args.seeds):
     body = random_tree(np.random.default_rng(seed)) if args.robot == "random" else load_body(args.robot)
     if args.lose_leg:
@@ -39,18 +39,16 @@ for seed in range(args.seed, args.seed + args.seeds):
             outing_at_play(body, args.rule, args.seconds, seed, Damage(ends[seed % len(ends)], "lost"))
         )
         paces = f"{100 * found['pace_before']:.1f} then {100 * found['pace_after']:.1f} cm/s"
-        print(
-            seed,
-            f"away after {found['seconds_to_leave'] or math.inf:.1f} s;",
-            paces,
-            found["faults"],
-            flush=True,
-        )
+        delays.append(found["seconds_to_leave"] or math.inf)
+        print(f"{seed} away after {delays[-1]:.1f} s; {paces}; {line(found)}", flush=True)
         continue
     outing = outing_at_play(body, args.rule, args.seconds, seed)
     play, noise = measure(outing), measure(outing_of_noise(body, outing.play, args.seconds, seed))
     grounds.append((play["ground"], noise["ground"]))
     print(f"{seed} play  {line(play)}\n     noise {line(noise)}", flush=True)
+if delays:
+    in_time = sum(delay <= 30 for delay in delays)
+    print(f"{in_time}/{len(delays)} got away within 30 s; the median took {np.median(delays):.1f} s")
 if grounds:
     play, noise = np.transpose(grounds)
     ratio = bootstrap(lambda play, noise: play.mean() / noise.mean(), play, noise)

@@ -1,5 +1,6 @@
 """A learning step beside the same step in plain NumPy, and the time of each example. About a minute."""
 
+import math
 import subprocess
 import sys
 import tempfile
@@ -10,7 +11,7 @@ import numpy as np
 from selfmodel_ros.cli.homeo import EXAMPLES
 from selfmodel_ros.homeokinesis.player import BIAS_RATE, DEP_GAIN, DESIGNS, NOISE, TURN, Player
 from selfmodel_ros.homeokinesis.rules import RULES
-from selfmodel_ros.homeokinesis.successors import BIAS_DECAY, BIAS_STEP, RIDGE
+from selfmodel_ros.homeokinesis.successors import BIAS_DECAY, BIAS_STEP, LEAN_DECAY, MOST_VIGOUR, RIDGE
 from selfmodel_ros.homeokinesis.unit import TINY
 
 JOINTS, STEPS, REPEATS = 8, 2000, 7
@@ -26,6 +27,7 @@ class Plain:
         self.Q[:n] *= 0.05
         self.ridge, self.mean_error = RIDGE * np.eye(n + 2), 0.0
         self.x = self.u = self.change = None
+        self.peak_lean = 0.0
         self.rng = np.random.default_rng([0, 1999])
 
     def step(self, sensors):
@@ -65,13 +67,17 @@ class Plain:
         if earlier is None:
             return
         product, W = self.change[:n, None] * earlier, self.W[:n, :-1]
+        gain = DEP_GAIN
         if cyclic := self.rule == "cyclic":
             product -= earlier[:n, None] * self.change
+            self.peak_lean = max(math.hypot(x[n], x[n + 1]), LEAN_DECAY * self.peak_lean)
+            vigour = min(max(2 - self.peak_lean, 1), MOST_VIGOUR)
+            gain = vigour * TURN / (n / 2) ** 0.5
         W += self.design.controller_rate * (product - W)
         lengths = np.linalg.norm(W if cyclic else W[:, :n], axis=1, keepdims=True)
-        self.K[:, :-1] = (TURN / (n / 2) ** 0.5 if cyclic else DEP_GAIN) / (lengths + TINY) * W
+        self.K[:, :-1] = gain / (lengths + TINY) * W
         if cyclic:
-            np.fill_diagonal(self.K, 1)
+            np.fill_diagonal(self.K, vigour)
         self.K[:, -1] = BIAS_DECAY * self.K[:, -1] - (BIAS_RATE * self.u).clip(-BIAS_STEP, BIAS_STEP)
 
 

@@ -12,6 +12,7 @@ from selfmodel_ros.homeokinesis.unit import SENSORS, TINY, Unit, ago, clip, desc
 RIDGE = 1e-3  # λ, which keeps the time-loop error finite when a sensor does not respond at all
 WORK_SHAPE = (2 * SENSORS + 2, SENSORS)
 BIAS_STEP, BIAS_DECAY = 0.05, 0.999
+MOST_VIGOUR, LEAN_DECAY = 1.25, 0.99
 
 
 @inner
@@ -74,6 +75,18 @@ def learn_sox(unit: Unit, work: Array) -> None:
 
 
 @inner
+def _vigour(unit: Unit) -> float:
+    """A factor on K. A cycle that hardly rocks the trunk also hardly travels, and can safely be larger.
+
+    The last two sensors are the tilt, as a share of the safe lean.
+    """
+    now = ago(unit, 0)
+    lean = math.hypot(unit.seen[now, unit.sensors - 2], unit.seen[now, unit.sensors - 1])
+    unit.peak_lean = max(lean, LEAN_DECAY * unit.peak_lean)
+    return min(max(2 - unit.peak_lean, 1.0), MOST_VIGOUR)
+
+
+@inner
 def learn_dep(unit: Unit, gain: float, bias_rate: float, cyclic: bool) -> None:
     """Differential extrinsic plasticity (Der and Martius, 2015), where motor m moves sensor m. With
     δ(t) = x(t) − x(t − 1) and d the unit's horizon:
@@ -90,7 +103,7 @@ def learn_dep(unit: Unit, gain: float, bias_rate: float, cyclic: bool) -> None:
         return
     now, last = ago(unit, 0), ago(unit, 1)
     then, before = ago(unit, unit.horizon), ago(unit, unit.horizon + 1)
-    count = unit.sensors
+    count, vigour = unit.sensors, _vigour(unit) if cyclic else 1.0
     for m in range(unit.motors):
         change, length = unit.seen[now, m] - unit.seen[last, m], 0.0
         earlier = unit.seen[then, m] - unit.seen[before, m]
@@ -101,9 +114,9 @@ def learn_dep(unit: Unit, gain: float, bias_rate: float, cyclic: bool) -> None:
             unit.W[m, j] += unit.controller_rate * (product - unit.W[m, j])
             if cyclic or j < unit.motors:
                 length += unit.W[m, j] ** 2
-        scale = gain / (math.sqrt(length) + TINY)
+        scale = vigour * gain / (math.sqrt(length) + TINY)
         for j in range(count):
             unit.K[m, j] = scale * unit.W[m, j]
         if cyclic:  # a lone joint has nothing to turn with, so it must overshoot and swing against h
-            unit.K[m, m] = 1.0 if unit.motors > 1 else 1.5
+            unit.K[m, m] = vigour if unit.motors > 1 else 1.5
         unit.K[m, count] = BIAS_DECAY * unit.K[m, count] - clip(bias_rate * unit.sent[last, m], BIAS_STEP)

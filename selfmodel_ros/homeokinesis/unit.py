@@ -51,9 +51,7 @@ class Design:
     largest_step: float = math.inf  # of a controller weight
     largest_weight: float = math.inf
     forgetting: float = 0.1  # the weight of the newest step in the running means
-    fitted: bool = (
-        False  # take the predictor to follow any change of K at once, as the paper's section 2 does
-    )
+    fitted: bool = False  # take the predictor to follow a change of K at once, as in the paper's section 2
     motors_known: bool = False  # P is given, so the response learns only how the sensors move each other
     relative: bool = False  # the controller descends ln E, so its pace does not depend on the noise's size
 
@@ -81,6 +79,7 @@ UNIT = np.dtype(
         ("miss", float, SENSORS),  # the latest x̂ − x
         ("surprise", float, SENSORS),  # the latest x⁺ − P u − Q (x, 1)
         ("mean_surprise", float),
+        ("peak_lean", float),  # a fading maximum, kept by the cyclic rule
         ("pull", float, (2, SENSORS + 1)),  # ∂E/∂x at two neighbouring steps
     ],
     align=True,

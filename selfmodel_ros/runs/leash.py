@@ -17,7 +17,7 @@ from selfmodel_ros.robots.robot import Robot
 
 SWING = math.radians(45)  # either side of flat
 STRIDE = math.radians(18)  # the most that a joint needs to go in one step; slow servos get longer steps
-SHORTEST_STEP = 0.14  # s; quicker legs throw the trunk about, which statics cannot foresee
+SHORTEST_STEP = 0.18  # s; quicker legs throw the trunk about, which statics cannot foresee
 SPEED_SHARE = 0.95  # so that the driver never falls behind, which would cut corners
 LOOKS = np.linspace(0.25, 1, 4)[:, None]  # along each line
 RETREATS = np.array([[1.0], [0.8], [0.6], [0.3], [0.0]])  # shares of a wanted pose, tried in turn

@@ -7,9 +7,9 @@ from selfmodel_ros.homeokinesis.rules import DEFAULT_RULE, RULES, check_duration
 from selfmodel_ros.homeokinesis.unit import Design, make_units
 
 
-def closed_loop(player, joints, steps):
-    """Servos that go most of the way to their goals in a step, on a trunk that stays level."""
-    x, path = np.zeros(joints + 2), []
+def closed_loop(player, joints, steps, roll=0.0):
+    """Servos that go most of the way to their goals in a step, on a trunk that keeps its tilt."""
+    x, path = np.array([0.0] * joints + [roll, 0.0]), []
     for _ in range(steps):
         x[:joints] += 0.9 * (player.step(x) - x[:joints])
         path.append(x[:joints].copy())
@@ -20,6 +20,13 @@ def closed_loop(player, joints, steps):
 def test_the_default_keeps_every_joint_moving(joints):
     windows = closed_loop(Player(joints), joints, 3000)[200:].reshape(-1, 100, joints)
     assert windows.std(axis=1).min() > 0.1
+
+
+def test_the_default_makes_smaller_strokes_while_the_trunk_leans_far():
+    player = Player(8)
+    level, leaning, level_again = (closed_loop(player, 8, 400, roll)[200:].std() for roll in (0, 1, 0))
+    assert 0.3 < leaning < 0.8 * level
+    assert level_again == pytest.approx(level, rel=0.05)
 
 
 def test_the_1999_rule_comes_to_rest_and_its_successors_do_not():
