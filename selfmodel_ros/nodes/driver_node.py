@@ -15,8 +15,10 @@ from selfmodel_ros.body.parts import joint_names
 from selfmodel_ros.errors import BadInput
 from selfmodel_ros.nodes.driver_state import DriverState
 from selfmodel_ros.nodes.shell import LATCHED, OK, ShellNode, to_seconds, to_stamp
-from selfmodel_ros.robots.driver import Driver
+from selfmodel_ros.robots.driver import STOPPED, Driver
 from selfmodel_ros.robots.fault import Fault, Halted
+
+LOWERING = "lowering the robot; torque then goes off"
 
 
 class DriverNode(ShellNode):
@@ -81,7 +83,9 @@ class DriverNode(ShellNode):
         self._announced = state
         self._states.publish(state.to_message())
         if before and state.fault != before.fault:
-            if state.level != OK:
+            if state.fault == STOPPED:
+                self.get_logger().info("torque is off" if state.state == "off" else LOWERING)
+            elif state.level != OK:
                 self.get_logger().warning(state.summary)
             self.publish_diagnostics()
 
@@ -122,7 +126,7 @@ class DriverNode(ShellNode):
 
     def _stop(self) -> str:
         self.driver.stop()
-        return "lowering the robot; torque then goes off"
+        return LOWERING
 
     def _reboot(self) -> str:
         if self.driver.state != "off":

@@ -51,8 +51,8 @@ class MotorDriver(DriverNode):
             self._timer.timer_period_ns = round(self._pace.period * 1e9)
             self.period = self._pace.period * self._speed
             if self._pace.period > before:
-                slow = f"the bus is too slow for 50 Hz, so the loop runs at {1 / self._pace.period:.0f} Hz"
-                self.get_logger().warning(f"{slow}; {SLOW_FIX}")
+                slow = f"ticks overrun 20 ms, so the loop runs at {1 / self._pace.period:.0f} Hz, not 50"
+                self.get_logger().warning(f"{slow}; {SLOW_FIX}", throttle_duration_sec=60.0)
 
     def _bus_status(self) -> DiagnosticStatus:
         pace, line = self._pace, self.bus.line

@@ -20,6 +20,7 @@ from selfmodel_ros.nodes.shell import LATCHED, run_node, to_seconds, to_stamp
 from selfmodel_ros.physics.world import GRAVITY
 from selfmodel_ros.robots.simulated import PERIOD, simulated_bus, simulated_driver
 from selfmodel_ros.robots.watch import Safety
+from selfmodel_ros.runs.story import usual_loss
 
 LEAD = 3.5 * PERIOD  # how far a hurrying simulation may run ahead of the tilt that comes back
 PATIENT = Safety(imu_seconds=3.0, commander_seconds=5.0)  # a busy computer can do this robot no harm
@@ -37,7 +38,7 @@ class SimDriver(DriverNode):
         leg = self.parameter("lose", 0, "the part that `lose_leg` removes; 0 for the first outermost one")
         if not (speed == 0 or speed >= 1) or seed < 0:
             raise BadInput(f"speed:={speed:g} seed:={seed}; give a speed of 0 or from 1, and a seed from 0")
-        loss = f"{leg or body.leaves[0]}:lost"
+        loss = f"{leg or usual_loss(body)}:lost"
         damaged(body, loss)  # a bad part number is refused now, not in mid-walk
 
         self.bus = simulated_bus(body, seed)

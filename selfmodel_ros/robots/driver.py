@@ -105,7 +105,7 @@ class Driver:
     def release(self) -> None:
         """Torque off at once."""
         self.state, self._trajectory = "off", None
-        if self.fault is None or self.fault.passing:
+        if self.fault is None or self.fault == NOT_STARTED or self.fault.passing:
             self.fault = STOPPED
         with self._minding_the_bus():
             self.bus.release(range(len(self.limits)))

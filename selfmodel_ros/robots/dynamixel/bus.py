@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from selfmodel_ros.body.parts import Array
-from selfmodel_ros.robots.bus import BusError, Sample
+from selfmodel_ros.robots.bus import BusError, BusLost, Sample
 from selfmodel_ros.robots.dynamixel.health import Health, alarm_text
 from selfmodel_ros.robots.dynamixel.line import TRIES, Line, Values
 from selfmodel_ros.robots.dynamixel.servo import Servo
@@ -145,7 +146,8 @@ class DynamixelBus:
         if not self.line.is_open and self._clock() - self._opened > REOPEN_SECONDS:
             self._opened = self._clock()
             self._engaged.clear()
-            self.line.open()
+            with suppress(BusLost):  # the next transfer says so
+                self.line.open()
 
     def _ask(self, joints: Iterable[int], names: Sequence[str], tries: int = 1) -> dict[int, Values]:
         ids = {self.servos[joint].id: joint for joint in joints}

@@ -35,6 +35,7 @@ BAUDS = {
     getattr(termios, name): int(name[1:]) for name in dir(termios) if name[0] == "B" and name[1:].isdigit()
 }
 FULL_LOAD_ERROR = math.radians(15)  # a blocked servo this far from its goal pushes with all that it has
+PATIENCE = 0.1  # s for a reply; a process answers later than a servo
 
 
 class Emulator:
@@ -69,7 +70,7 @@ class Emulator:
             servo["id"], servo["baud"], servo["return_delay"] = number, series.bauds[1_000_000], 0
         self.chain = Chain(self.servos)
         self.lock = threading.RLock()  # hold it to change several things at once
-        self._held = False
+        self._held, self._steps = False, 0
         self._commands = np.zeros(len(body))
 
         self._folder = tempfile.TemporaryDirectory(prefix="selfmodel-")  # short: a socket's path is limited
@@ -105,12 +106,9 @@ class Emulator:
         chip = self.chip
         errors: Any = (tuple(each.tolist()) for each in (chip.axes, chip.offset, chip.scale, chip.gyro_bias))
         imu = ImuConfig(self.chip_name, self.i2c, chip.address, calibration=ImuCalibration(*errors))
-        config = RobotConfig(
-            "emulated", parts_file, self.design.part_set(), self.port, 1_000_000, servos, imu
-        )
-        return replace(
-            config, emulated_speed=self.speed or 1, timeout=0.1
-        )  # a process answers later than a servo
+        parts = self.design.part_set()
+        config = RobotConfig("emulated", parts_file, parts, self.port, 1_000_000, servos, imu)
+        return replace(config, emulated_speed=self.speed or 1, timeout=PATIENCE)
 
     def plug(self) -> None:
         """Offer a new pty at `port`."""
@@ -147,13 +145,14 @@ class Emulator:
 
     def clock(self) -> float:
         """The servos' own."""
-        return time.monotonic() if self.speed else self.bus.world.time
+        return time.monotonic() if self.speed else self._steps * PERIOD
 
     def step(self) -> None:
         """Let a period pass, once the servos have heard all that was sent."""
         with self.lock:
             while self._pty and select.select(self._pty[:1], [], [], 0)[0]:
                 self._serve_servos(self._pty[0])
+            self._steps += 1
             if not self._held:
                 self._drive()
                 self._sense()
