@@ -21,7 +21,7 @@ def test_without_every_position_there_is_no_goal_and_no_torque(drive, model, hid
     robot = drive(model, timeout=BRIEF / len(hidden))
     for joint in hidden:
         robot.servos[joint].hides_position = True
-    with pytest.raises(Halted, match="no answer from .*joint_7"):
+    with pytest.raises(Halted, match=r"no answer from .*joint_7"):
         robot.start()
     robot.send([0.1], [[0.1] * 8])
     robot.sleep(0.1)
