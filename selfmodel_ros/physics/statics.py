@@ -230,13 +230,14 @@ def load_commands(actions: Floats, block: int, share: float, commands: Scratch) 
 
 
 @inner
-def rest_after(table: Floats, actions: Floats, block: int, steps: int) -> Vec:
-    """The downward direction after moving from flat to one block of actions."""
+def rest_after(table: Floats, goals: Scratch, steps: int) -> Vec:
+    """The downward direction after moving from flat to the commands `goals`."""
     commands, frames = scratch(MAX_BOXES, spread(0)), scratch(MAX_BOXES, trunk_frame())
     down = vec(0, 0, -1)
     corners = scratch(MAX_CORNERS, down)
     for step in range(steps + 1):
-        load_commands(actions, block, step / steps, commands)
+        for joint in range(len(table) - 1):
+            commands[joint] = goals[joint] * (step / steps)
         down = settle(table, commands, down, frames, corners)[0]
     return down
 
@@ -272,10 +273,11 @@ def rest_near(table: Floats, commands: Scratch, down: Vec, pivots: int) -> Vec:
 
 @kernel
 def table_tilts(tables: Floats, actions: Floats, steps: int, tilts: Floats) -> None:
-    blocks = len(actions)
+    blocks, goals = len(actions), scratch(MAX_BOXES, spread(0))
     for body in range(len(tables)):
         for block in range(blocks):
-            roll, pitch = tilt_of(tables[body], rest_after(tables[body], actions, block, steps))
+            load_commands(actions, block, 1.0, goals)
+            roll, pitch = tilt_of(tables[body], rest_after(tables[body], goals, steps))
             store(tilts, 2 * (body * blocks + block), roll)
             store(tilts, 2 * (body * blocks + block) + 1, pitch)
 

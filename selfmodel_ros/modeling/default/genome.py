@@ -21,10 +21,10 @@ GENES = 10
 # Two more rows hold the errors of the whole robot, and how large each group of errors is on this robot.
 WHOLE, SLACK = -2, -1
 BELLY, THICKNESS, TILT_GAIN, IMU_ROLL, IMU_PITCH, TRUST, ROUNDING = range(7)
-ZEROS, SIZES, SHAPE, MOUNT, FIXED = range(5)
+ZEROS, SIZES, MOUNT, SHAPE, FIXED = range(5)
 
 # An error's scale is its widest one times its group's slack, which lies between these and 1.
-LEAST_SLACK = (0.06, 0.02, 0.02, 0.02)
+LEAST_SLACK = (0.06, 0.02, 0.02, 0.05)
 _PART_ERRORS = {  # gene: group, widest scale, how often a move picks it
     ZERO: (ZEROS, math.radians(6), 4),
     LENGTH: (SIZES, 0.065, 2),
@@ -41,6 +41,7 @@ _WHOLE_ERRORS = {
     IMU_PITCH: (MOUNT, math.radians(5), 4),
     TRUST: (FIXED, 1.0, 2),  # in the joints' own readings; cheap potentiometers are worse than the commands
 }
+_RULER_ERROR = math.log(1.25)  # two measurements of the same thing, each 10% wrong
 _NORMALS = np.array(FACE_NORMALS, dtype=float)
 _ROOT_HALF = math.sqrt(0.5)
 _HALF_TURNS = np.array([(1, 0), (_ROOT_HALF, _ROOT_HALF), (0, 1), (_ROOT_HALF, -_ROOT_HALF)])  # cos, sin
@@ -52,6 +53,7 @@ class Kit(NamedTuple):
     stated: Floats  # a table whose sizes and masses are the file's
     swings: Array  # by part number: 0, 1, or NaN if unknown
     direction: Array  # by part number: ±1, or NaN if unknown
+    alike: NDArray[np.int64]  # by part number: the first part of about the same size and mass
     errors: NDArray[np.int64]  # (k, 3): row, gene and group of each error
     widest: Array  # (k,)
     lottery: NDArray[np.int64]  # indices of errors, each as often as it is to be picked
@@ -69,11 +71,19 @@ def make_kit(parts: PartSet) -> Kit:
             [{"lifting": 0, "swinging": 1, "unknown": np.nan}[box.axis] for box in parts.boxes], float
         ),
         direction=np.array([box.direction or np.nan for box in parts.boxes], float),
+        alike=_first_alike(parts),
         errors=np.array([error[:3] for error in errors], dtype=np.int64),
         widest=np.array([error[3] for error in errors]),
         lottery=np.repeat(np.arange(len(errors), dtype=np.int64), [error[4] for error in errors]),
         unit=float(np.mean([box.size[0] for box in parts.boxes])),
     )
+
+
+def _first_alike(parts: PartSet) -> NDArray[np.int64]:
+    figures = np.log([(*part.size, part.mass) for part in parts.parts])
+    axes = np.array([part.axis for part in parts.parts])
+    alike = (np.abs(figures[:, None] - figures).max(axis=2) < _RULER_ERROR) & (axes[:, None] == axes)
+    return np.array([0, *(alike.argmax(axis=1) + 1)], dtype=np.int64)
 
 
 def plain_genome(kit: Kit) -> Array:

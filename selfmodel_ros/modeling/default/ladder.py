@@ -11,13 +11,29 @@ from numpy.random import Generator
 
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.compiled import inner, kernel
-from selfmodel_ros.modeling.default.genome import Kit, express, plain_genome, round_off
-from selfmodel_ros.modeling.default.likelihood import NOISES, Readings, noise_of, squared_misses, weigh_block
+from selfmodel_ros.modeling.default.genome import (
+    DIRECTION,
+    FACE,
+    PARENT,
+    SWINGS,
+    Kit,
+    express,
+    plain_genome,
+    round_off,
+)
+from selfmodel_ros.modeling.default.likelihood import (
+    NOISES,
+    Readings,
+    noise_of,
+    path_fit,
+    squared_misses,
+    weigh_block,
+)
 from selfmodel_ros.modeling.default.moves import mutate
 from selfmodel_ros.modeling.default.prior import LAYOUT_SHAPE, tree_prior
 from selfmodel_ros.physics.lanes import Floats, scratch
 
-PRIOR, FIT, FIRST_FIT, NOISE = range(4)
+PRIOR, FIT, FIRST_FIT, PATH_FIT, NOISE = range(5)  # FIT includes the first block's and the path's
 _LEVELS = len(NOISES)
 _HOPELESS_PRIOR = -9.0  # a mutant this much less likely beforehand is not worth the physics
 _HOPELESS_START = 6.0  # nor is one that trails by this much more than it may after the first block of trials
@@ -29,7 +45,7 @@ class Ladder(NamedTuple):
 
     genomes: Array
     layouts: Floats
-    scores: Array  # columns PRIOR, FIT, FIRST_FIT and NOISE
+    scores: Array  # columns PRIOR to NOISE
     rungs: np.ndarray  # the members' rows from cold to hot, then the mutant's
     coldness: Array  # the power of the likelihood on each rung
     table: Floats  # the body last expressed
@@ -40,7 +56,7 @@ def make_ladder(kit: Kit, coldness: Array) -> Ladder:
     return Ladder(
         genomes=np.repeat(plain_genome(kit)[None], rows, axis=0),
         layouts=np.zeros((rows, *LAYOUT_SHAPE), dtype=np.float32),
-        scores=np.zeros((rows, 4)),
+        scores=np.zeros((rows, NOISE + 1)),
         rungs=np.arange(rows),
         coldness=coldness,
         table=kit.stated.copy(),
@@ -88,6 +104,15 @@ def swap_rungs(ladder: Ladder, first: int, rng: Generator) -> None:
             ladder.rungs[rung], ladder.rungs[rung + 1] = hot, cold
 
 
+@inner
+def _rebuilt(mutant: Array, member: Array) -> bool:
+    for part in range(1, len(mutant) - 2):
+        for gene in (PARENT, FACE, SWINGS, DIRECTION):
+            if mutant[part, gene] != member[part, gene]:
+                return True
+    return False
+
+
 @kernel
 def climb(ladder: Ladder, kit: Kit, readings: Readings, sweeps: int, rng: Generator) -> None:
     """Score the members on the statics solver, then offer each `sweeps` short runs of mutants."""
@@ -105,6 +130,7 @@ def _climb(ladder: Ladder, kit: Kit, readings: Readings, sweeps: int, rng: Gener
                     continue
                 member, mutant, fit = ladder.rungs[rung], ladder.rungs[-1], 0.0
                 rest = ladder.scores[member, FIT] - ladder.scores[member, FIRST_FIT]
+                rest -= ladder.scores[member, PATH_FIT]
                 for block in range(blocks):
                     misses = squared_misses(ladder.genomes[mutant], ladder.table, readings, block)
                     fit += weigh_block(misses, readings.tilts, block, noise_shares)
@@ -113,6 +139,13 @@ def _climb(ladder: Ladder, kit: Kit, readings: Readings, sweeps: int, rng: Gener
                         if blocks > 1 and fit + rest + _HOPELESS_START < needed:
                             fit = -np.inf
                             break
-                if fit > needed:
-                    accept(ladder, rung, fit, noise_of(noise_shares) if blocks else 0.0)
+                if not fit > needed:
+                    continue
+                # Following the path is dear, and a nudge seldom changes where it ends.
+                path = ladder.scores[member, PATH_FIT]
+                if sweep == 0 or _rebuilt(ladder.genomes[mutant], ladder.genomes[member]):
+                    path = path_fit(ladder.genomes[mutant], ladder.table, readings)
+                ladder.scores[mutant, PATH_FIT] = path
+                if fit + path > needed:
+                    accept(ladder, rung, fit + path, noise_of(noise_shares) if blocks else 0.0)
         swap_rungs(ladder, sweep & 1, rng)

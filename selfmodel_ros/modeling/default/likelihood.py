@@ -14,7 +14,7 @@ from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.compiled import inner, kernel
 from selfmodel_ros.modeling.default.genome import TRUST, WHOLE
-from selfmodel_ros.physics.geometry import chord_squared
+from selfmodel_ros.physics.geometry import Vec, chord_squared
 from selfmodel_ros.physics.lanes import (
     WIDTH,
     Floats,
@@ -22,6 +22,7 @@ from selfmodel_ros.physics.lanes import (
     Scratch,
     into_lanes,
     lane_product,
+    lane_sum,
     load,
     out_of_lanes,
     scratch,
@@ -29,7 +30,7 @@ from selfmodel_ros.physics.lanes import (
     store,
     where,
 )
-from selfmodel_ros.physics.statics import down_of, rest_near
+from selfmodel_ros.physics.statics import down_of, rest_after, rest_near
 from selfmodel_ros.physics.table import MAX_BOXES
 
 # Each level: the noise of a level robot, the share of the tilt that adds to it, and its prior probability.
@@ -47,7 +48,9 @@ _FLOOR_DEGREES, _GROWTH, _NOISE_PRIOR = np.array(
 NOISES = np.radians(np.hypot(_FLOOR_DEGREES, _GROWTH * 10))  # at a tilt of 10°
 _LEVELS = len(NOISES)
 _WILD = 0.06  # density per square radian: one reading in 30, anywhere within 25°
-_PIVOTS = 6
+_PIVOTS, _PATH_STEPS = 6, 2
+_SAME_REST = math.radians(2)
+_STRAYING = 0.07  # the chance that a pose tips another way than its path says
 _SENSOR_ERROR = math.radians(4)  # a joint that reads further than this from its command was really held back
 _USED, _ROLL, _PITCH, _SHARPNESS = range(4)
 _ROWS = _SHARPNESS + _LEVELS
@@ -88,14 +91,33 @@ _trust_in = inner(trust_in)
 
 
 @inner
-def squared_misses(genome: Array, table: Floats, readings: Readings, block: int) -> Lanes:
-    commands, joints, trust = scratch(MAX_BOXES, spread(0)), len(table) - 1, _trust_in(genome)
+def _load_trials(genome: Array, table: Floats, readings: Readings, block: int, commands: Scratch) -> Vec:
+    """Fill `commands` with a block's joint angles, and return its measured downward directions."""
+    joints, trust, first = len(table) - 1, _trust_in(genome), _ROWS * block
     for joint in range(joints):
         row = block * joints + joint
         commands[joint] = load(readings.angles, row) + load(readings.doubts, row) * trust
-    first = _ROWS * block
-    read = down_of(table, load(readings.tilts, first + _ROLL), load(readings.tilts, first + _PITCH))
+    return down_of(table, load(readings.tilts, first + _ROLL), load(readings.tilts, first + _PITCH))
+
+
+@inner
+def squared_misses(genome: Array, table: Floats, readings: Readings, block: int) -> Lanes:
+    commands = scratch(MAX_BOXES, spread(0))
+    read = _load_trials(genome, table, readings, block, commands)
     return chord_squared(rest_near(table, commands, read, _PIVOTS), read)
+
+
+@inner
+def path_fit(genome: Array, table: Floats, readings: Readings) -> float:
+    """The log probability of the readings that the body can rest at, but does not reach from flat."""
+    commands, strays = scratch(MAX_BOXES, spread(0)), 0.0
+    for block in range(len(readings.tilts)):
+        read = _load_trials(genome, table, readings, block, commands)
+        possible = chord_squared(rest_near(table, commands, read, _PIVOTS), read) < _SAME_REST**2
+        reached = chord_squared(rest_after(table, commands, _PATH_STEPS), read) < (2 * _SAME_REST) ** 2
+        used = load(readings.tilts, _ROWS * block + _USED) > 0
+        strays += lane_sum(where(used & possible & ~reached, 1, 0))
+    return strays * math.log(_STRAYING)
 
 
 @inner

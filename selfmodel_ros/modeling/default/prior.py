@@ -1,8 +1,9 @@
 """How likely a body is before any reading.
 
 Robots tend to repeat their own habits, whatever those are. So the shares of joints that are centred,
-reversed, swinging or on each kind of face are unknown, and integrated out. The prior is a density with
-respect to what `draw_attachment` samples, so a move that redraws or permutes attachments needs no correction.
+reversed, swinging or on each kind of face are unknown, and integrated out. Half of all robots are taken to
+be regular, with parts that are alike mounted alike. The prior is a density with respect to what
+`draw_attachment` samples, so a move that redraws or permutes attachments needs no correction.
 """
 
 import math
@@ -20,12 +21,14 @@ from selfmodel_ros.modeling.default.genome import (
     FIXED,
     LEAST_SLACK,
     PARENT,
+    SHAPE,
     SLACK,
     SWINGS,
     Kit,
 )
 from selfmodel_ros.physics import table as column
-from selfmodel_ros.physics.lanes import WIDTH, Floats, lane_sum, larger, load, smaller, where
+from selfmodel_ros.physics.lanes import WIDTH, Floats, lane_sum, larger, load, scratch, smaller, where
+from selfmodel_ros.physics.table import MAX_BOXES
 
 ON_TRUNK, ON_END, ON_SIDE, ON_BACK = range(4)
 DRAWN_KINDS = np.array([0.34, 0.26, 0.38, 0.02])
@@ -36,19 +39,20 @@ LAYOUT_SHAPE = (5, 2 * WIDTH)
 NORMALS = np.array(FACE_NORMALS, dtype=float)
 
 _OVERLAP = 0.02  # of a typical part's length: the deviation of how far two flat parts may seem to overlap
+_NOVELTY = 0.5  # on a regular robot, the weight of a new way to mount a part against each earlier one
 _SLACK_SPREAD = 0.3  # of a group's level about the others', on a logarithmic scale from 0 to 1
 _LOG_LEAST_SLACK = np.log(LEAST_SLACK)
 _LANE_NUMBERS = np.arange(WIDTH, dtype=np.float32)
 
 
 def _urn(weights: list[float], drawn: list[float]) -> Array:
-    """[kind, count]: terms of a Dirichlet-multinomial's logarithm, relative to independent draws."""
-    return np.array(
-        [
-            [math.lgamma(weight + count) - count * math.log(share) for count in range(MAX_PARTS + 1)]
-            for weight, share in zip(weights, drawn, strict=True)
-        ]
-    )
+    """[kind, count]: terms of a Dirichlet-multinomial's logarithm, relative to independent draws.
+
+    The last row, at the total count, is to be subtracted.
+    """
+    rising = np.log(np.add.outer([*weights, sum(weights)], np.arange(MAX_PARTS)))
+    rising[:-1] -= np.log(drawn)[:, None]
+    return np.insert(rising.cumsum(axis=1), 0, 0, axis=1)
 
 
 _KINDS = _urn([1.2, 0.8, 0.8, 0.05], list(DRAWN_KINDS))
@@ -141,8 +145,28 @@ def slack_prior(genome: Array) -> float:
         level = math.log(genome[SLACK, group]) / _LOG_LEAST_SLACK[group]
         if not 0 <= level <= 1:
             return -np.inf
-        total, squares = total + level, squares + level * level
-    return -(squares - total * total / FIXED) / (2 * _SLACK_SPREAD**2)
+        if group != SHAPE:  # no care makes a real robot out of boxes
+            total, squares = total + level, squares + level * level
+    return -(squares - total * total / (FIXED - 1)) / (2 * _SLACK_SPREAD**2)
+
+
+@inner
+def _regularity(genome: Array, kit: Kit, count: int) -> float:
+    """The density of the attachments on a regular robot: for alike parts, a Chinese restaurant process."""
+    ways, density = scratch(MAX_BOXES, count), 1.0
+    for part in range(1, count + 1):
+        parent, centered = int(genome[part, PARENT]), genome[part, ALONG] == 0
+        kind = kind_of(parent, int(genome[part, FACE]))
+        ways[part] = 8 * kit.alike[parent] + 2 * kind + centered
+        earlier = same = like_parent = 0
+        for other in range(1, count + 1):
+            like_parent += other != part and kit.alike[other] == kit.alike[parent]
+            if other < part and kit.alike[other] == kit.alike[part]:
+                earlier, same = earlier + 1, same + (ways[other] == ways[part])
+        drawn = DRAWN_KINDS[kind] * (DRAWN_CENTERED if centered else 1 - DRAWN_CENTERED)
+        drawn *= like_parent / (count - 1) if parent else 1
+        density *= (same / drawn + _NOVELTY) / (earlier + _NOVELTY)
+    return density
 
 
 @inner
@@ -157,10 +181,11 @@ def tree_prior(genome: Array, kit: Kit, table: Floats, layout: Floats) -> float:
             unsigned, reverse = unsigned + 1, reverse + (genome[part, DIRECTION] < 0)
         if math.isnan(kit.swings[part]):
             unturned, swinging = unturned + 1, swinging + (genome[part, SWINGS] > 0)
-    total = _CENTERED[0, count - centered] + _CENTERED[1, centered]
-    total += _REVERSED[0, unsigned - reverse] + _REVERSED[1, reverse]
-    total += _SWINGING[0, unturned - swinging] + _SWINGING[1, swinging]
+    total = _CENTERED[0, count - centered] + _CENTERED[1, centered] - _CENTERED[2, count] - _KINDS[4, count]
     for kind in range(4):
         total += _KINDS[kind, (kinds >> 8 * kind) & 255]
+    total = math.log(math.exp(total) + _regularity(genome, kit, count))
+    total += _REVERSED[0, unsigned - reverse] + _REVERSED[1, reverse]
+    total += _SWINGING[0, unturned - swinging] + _SWINGING[1, swinging]
     lay_flat(genome, table, layout)
     return total - _overlap(layout, count) / (2 * (_OVERLAP * kit.unit) ** 2)
