@@ -35,6 +35,8 @@ def locate(name_or_path: str | Path, folder: str, suffix: str) -> Path:
 
 def load_parts(name_or_path: str | Path) -> PartSet:
     path = locate(name_or_path, "config", ".yaml")
+    if path.suffix.lower() in (".urdf", ".xacro"):
+        raise BadInput(f"{path}: is a whole body; give it as --robot or --model, and here a YAML parts file")
     content = read_yaml(path, ("format", "trunk", "servo", "parts"), required=("trunk", "parts"))
     if number(content.get("format", 1), f"{path}, format") != 1:
         raise BadInput(f"{path}: format {content['format']!r} is not known; upgrade selfmodel_ros")

@@ -16,6 +16,7 @@ MAX_MEGABYTES = 50
 MAX_ROWS = 20_000
 MAX_ANGLE = 2 * math.pi
 _TITLE_ROWS = 50
+_LONGEST_HEADER = 10_000  # characters
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _NOT_READ = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
@@ -81,6 +82,7 @@ def read_table(path: Path, known: re.Pattern[str]) -> Table:
         guesses = [
             (sum(bool(known.fullmatch(_plain_name(cell)[0])) for cell in cells), -line, separator, cells)
             for line, text in enumerate(top, 1)
+            if len(text) <= _LONGEST_HEADER
             for separator in _SEPARATORS
             for cells in [_cells(next(csv.reader([text], delimiter=separator, skipinitialspace=True), []))]
         ]
@@ -94,7 +96,7 @@ def read_table(path: Path, known: re.Pattern[str]) -> Table:
         reader = csv.reader(
             islice(lines, table.line, None), delimiter=separator, skipinitialspace=True, strict=True
         )
-        for cells in map(_cells, reader):
+        for cells in map(_cells, filter(any, reader)):  # a spreadsheet may save a million empty rows
             if cells and not _COMMENT.match(cells[0]) and cells != header:
                 _add_row(table, (table.line + reader.line_num, cells))
     except csv.Error as error:

@@ -92,6 +92,12 @@ def test_bad_input_gets_one_line_with_the_file_the_place_and_the_fix(load, clean
     assert "mine.yaml" in str(error.value) and "\n" not in str(error.value)
 
 
+def test_a_urdf_is_not_taken_for_a_parts_file(tmp_path):
+    (tmp_path / "my.urdf").write_text("<robot/>")
+    with pytest.raises(BadInput, match="give it as --robot or --model"):
+        load_parts(tmp_path / "my.urdf")
+
+
 def test_an_unknown_name_is_answered_with_the_built_in_ones():
     with pytest.raises(BadInput, match="hexapod, quadruped, snake, starfish"):
         load_parts("starfsh")

@@ -61,6 +61,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved, form):
     ("content", "message"),
     [
         ("", "line 1: no header"),
+        pytest.param("roll," * 1_000_000, "line 1: no header", id="one endless line"),
         (HEADER, "has no rows"),
         (CLEAN.replace("pitch", "pich"), "line 1: the column pitch is missing; rename 'pich'"),
         (CLEAN.replace("command_1", "command_3"), "the column command_1 is missing"),
