@@ -11,7 +11,8 @@ from selfmodel_ros.body.parts import PartSet
 from selfmodel_ros.body.parts_file import load_parts, parts_to_yaml
 from selfmodel_ros.cli.hardware import add_config_flags, open_imu
 from selfmodel_ros.errors import DONE, BadInput
-from selfmodel_ros.robots.commissioning.correction import corrected
+from selfmodel_ros.modeling.belief import Belief
+from selfmodel_ros.robots.commissioning.correction import SETTLED, corrected
 from selfmodel_ros.robots.commissioning.dialogue import Dialogue
 from selfmodel_ros.robots.commissioning.imu import sample
 from selfmodel_ros.robots.commissioning.wizard import choose_imu, choose_port, commission
@@ -22,9 +23,10 @@ from selfmodel_ros.robots.config import (
     default_config_path,
     load_config,
 )
-from selfmodel_ros.runs.folder import in_full, write_whole
-from selfmodel_ros.runs.known_model import calibration_of
+from selfmodel_ros.runs.folder import MODEL, RUN, RunFolder, in_full, write_whole
 from selfmodel_ros.runs.model_file import is_trusted, load_belief
+
+URDF_ENDINGS = (".urdf", ".xacro")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     elif args.port or args.parts or args.i2c or args.imu_topic:
         raise BadInput("--apply changes only directions and zeros; give no other flag than --config")
     else:
-        _apply(args.apply, path)
+        _apply(RunFolder(Path(args.apply).expanduser()), path)
     return DONE
 
 
@@ -76,11 +78,16 @@ def _commission(args: argparse.Namespace, path: Path) -> RobotConfig:
         return commission(dialogue, port, imu, source, given, keep_parts)
 
 
-def _apply(run_folder: str, path: Path) -> None:
-    config, belief = load_config(path), load_belief(run_folder)
+def _apply(folder: RunFolder, path: Path) -> None:
+    config = load_config(path)
+    if not (folder.has(RUN) and folder.has(MODEL)):
+        raise BadInput(f"{folder.path}: has no {RUN} and {MODEL}; give the folder of a finished run")
+    belief, settings = load_belief(folder.path), folder.settings
     if not is_trusted(belief):
-        raise BadInput(f"{run_folder}: its model is only a guess; resume the run with more actions")
-    new = corrected(config, belief, calibration_of(run_folder))
+        raise BadInput(f"{folder.path}: its model is only a guess; resume the run with more actions")
+    # A URDF has no calibration to be converted by, so the robot is made to agree with it.
+    design = belief.best if Path(settings.get("model") or "").suffix.lower() in URDF_ENDINGS else None
+    new = corrected(config, _diagnosed(folder) or belief, settings["calibration"], design)
     if config_to_yaml(new) == config_to_yaml(config):
         print(f"{path} agrees with this run; nothing was changed.")
         return
@@ -90,9 +97,22 @@ def _apply(run_folder: str, path: Path) -> None:
         if not math.isclose(servo.zero, old.zero, abs_tol=1e-4):
             print(f"joint_{number}: zero {math.degrees(old.zero):.1f}° → {math.degrees(servo.zero):.1f}°")
     _save(path, new)
-    print(
-        "Restart the nodes. Earlier models and gaits are converted when you give them as model:= and gait:=."
-    )
+    print("Restart the nodes. Earlier models and gaits are converted when given as model:= and gait:=.")
+
+
+def _diagnosed(folder: RunFolder) -> Belief | None:
+    """The body after the run's last diagnosis, if it had one."""
+    from selfmodel_ros.runs.diagnosis import DIAGNOSED_MODEL, DIAGNOSIS  # which loads the physics
+
+    if not folder.has(DIAGNOSIS):
+        return None
+    found = folder.read_json(DIAGNOSIS)
+    kinds = {each["kind"] for each in found["findings"]}
+    if "swapped" in kinds:
+        raise BadInput(f"{folder.path}: two ids are swapped; exchange those two entries under `joints`")
+    if "unexplained" in kinds or any(each["probability"] < SETTLED for each in found["findings"]):
+        raise BadInput(f"{folder.path}: its diagnosis is not sure enough to correct the servos by")
+    return load_belief(folder.path / DIAGNOSED_MODEL)
 
 
 def _save(path: Path, config: RobotConfig) -> None:

@@ -21,10 +21,10 @@ def translate(commands: ArrayLike, made_under: Calibration, now: Calibration) ->
     commands = np.asarray(commands, dtype=float)
     if made_under is None or now is None or made_under == now:
         return commands
-    if made_under["setup"] != now["setup"] or len(made_under["zeros"]) != len(now["zeros"]):
+    if made_under["setup"] != now["setup"] or made_under["ids"] != now["ids"]:
         raise BadInput(  # a horn or a part may have been moved, and nothing tells by how much
             f"this was made under the setup of {made_under['setup']}, and the robot has been set up again"
-            " since; identify it again, or name the older configuration"
+            " or given other ids since; identify it again, or name the older configuration"
         )
     shafts = np.add(made_under["zeros"], np.multiply(made_under["directions"], commands))
     return (shafts - now["zeros"]) * now["directions"]

@@ -69,6 +69,7 @@ class RobotConfig:
         """What gives a command its meaning, for `run.json`; see `calibration.py`."""
         return {
             "setup": self.setup,
+            "ids": [servo.id for servo in self.servos],
             "directions": [servo.direction for servo in self.servos],
             "zeros": [servo.zero for servo in self.servos],
             "imu": {name: np.asarray(value).tolist() for name, value in asdict(self.imu.calibration).items()},

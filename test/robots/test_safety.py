@@ -34,6 +34,21 @@ def test_torque_comes_on_where_the_joints_are(drive, model):
     assert not faults
 
 
+def test_a_servo_that_ignores_goals_while_limp_only_creeps_until_it_has_one(drive):
+    robot, speeds = drive(), []
+    servo = robot.servos[0]
+
+    def write(address, data, write=servo.write):
+        error = write(address, data) if servo["torque"] or address != 116 else 0
+        if servo["torque"] and not servo["goal"]:
+            speeds.append(servo["speed"])
+        return error
+
+    servo.write = write
+    robot.stand()
+    assert set(speeds) == {1}
+
+
 def test_an_x_servo_that_was_turned_past_one_turn_by_hand_does_not_unwind(drive):
     robot = drive()
     robot.emulator.hold(0.0)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from selfmodel_ros.body.model import Body
 from selfmodel_ros.errors import BadInput
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.robots.calibration import Calibration, translate
@@ -14,8 +15,13 @@ SETTLED = 0.95  # the probability from which a part's place and direction are be
 LEAST_ZERO = math.radians(1)  # less is lost in the backlash
 
 
-def corrected(config: RobotConfig, belief: Belief, made_under: Calibration) -> RobotConfig:
-    """It follows from the run's own calibration, not from today's, so a second call changes nothing."""
+def corrected(
+    config: RobotConfig, belief: Belief, made_under: Calibration, design: Body | None = None
+) -> RobotConfig:
+    """Each joint then moves as in the design; without one, it is flat at 0 and turns as its part says.
+
+    It follows from the run's own calibration, not from today's, so a second call changes nothing.
+    """
     if made_under is None:
         raise BadInput("this run was not made on a physical robot, so it says nothing about the servos")
     translate(np.zeros(len(config.servos)), made_under, config.calibration)  # refuses another setup's run
@@ -26,9 +32,11 @@ def corrected(config: RobotConfig, belief: Belief, made_under: Calibration) -> R
             servos.append(servo)
             continue
         lifting = made_under["directions"][at] * joint.direction  # the shaft's way for a positive angle
-        offset = joint.zero if abs(joint.zero) > max(LEAST_ZERO, 2 * sure.zero_spread) else 0.0
+        wanted = design.joints[at] if design else config.listed_parts.parts[at]
+        offset = joint.zero - (design.joints[at].zero if design else 0.0)
+        offset *= abs(offset) > max(LEAST_ZERO, 2 * sure.zero_spread)
         zero = math.radians(round(math.degrees(made_under["zeros"][at] - lifting * offset), 3))  # as stored
-        direction = lifting * (config.listed_parts.parts[at].direction or 1)
+        direction = lifting * (wanted.direction or 1)
         # The shaft keeps the range that was swept.
         low, high = sorted(direction * (servo.zero - zero + servo.direction * end) for end in servo.limits)
         if not low <= 0 <= high:

@@ -27,6 +27,7 @@ REOPEN_SECONDS = 0.5
 REBOOT_SECONDS = 0.6
 EFFORT_MARGIN = 0.2  # the servo's own cap lies this far above the load limit, so that a jam is seen
 SPEED_MARGIN = 1.5  # the servo's own speed limit, as a backstop to the driver's
+CREEP = {"speed": 1}  # about a degree a second; 0 would lift the limit
 
 
 class DynamixelBus:
@@ -101,15 +102,15 @@ class DynamixelBus:
                 )
         guarded = [j for j in joints if self._x_series and self._settings[j]["firmware"] >= WATCHDOG_FIRMWARE]
         self._tell("watchdog", dict.fromkeys(guarded, 0))  # one that has tripped locks the goal
-        told = {joint: {"speed": self._speed(joint)} for joint in joints}
-        self._set({joint: told[joint] | ({"acceleration": 0} if self._x_series else {}) for joint in joints})
-        # The goal comes first: an AX servo's alarm ends with its torque limit, and it heads for its goal.
-        self._set({joint: {"goal": goals[joint], "effort": self._effort(joint)} for joint in joints})
-        for joint in joints:
-            told[joint]["torque"] = 1
+        # The manual leaves open what becomes of a goal that is written with torque off. So the servo may only
+        # creep until it is seen to have its goal. The goal precedes the effort, which ends an AX's alarm.
+        self._set({joint: CREEP | ({"acceleration": 0} if self._x_series else {}) for joint in joints})
+        self._tell("goal", goals)
+        self._set({j: {"torque": 1, "goal": goals[j], "effort": self._effort(j)} for j in joints})
+        told = {joint: {"torque": 1, "speed": self._speed(joint)} for joint in joints}
         for joint in guarded:
             told[joint]["watchdog"] = round(WATCHDOG_SECONDS / WATCHDOG_UNIT)
-        self._set({joint: told[joint] | {"effort": self._effort(joint)} for joint in joints})
+        self._set(told)
         self._engaged |= told
 
     def release(self, joints: Sequence[int]) -> None:
@@ -134,7 +135,7 @@ class DynamixelBus:
         """Clear the servos' own alarms."""
         alarmed = [joint for joint in self._present if self.health[joint].alarm]
         for joint in alarmed:
-            servo = self.servos[joint]
+            servo, self.health[joint].lapse = self.servos[joint], ""
             if self._x_series:
                 self.line.reboot(servo.id)
             else:  # an AX servo cannot reboot; its alarm has set the torque limit to 0
