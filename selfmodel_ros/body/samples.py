@@ -27,6 +27,16 @@ def random_tree(rng: np.random.Generator, count: int = 8, clearance: float = 0.0
             return renumbered(body, (rng.permutation(count) + 1).tolist())
 
 
+def rearranged(body: Body, rng: np.random.Generator, clearance: float = 0.002) -> Body:
+    """The same robot but for one outermost part, which is anywhere else: a habit with one exception."""
+    odd = int(rng.choice([number for number in body.order if number not in body.parents]))
+    body = renumbered(body, [*(number for number in range(1, len(body) + 1) if number != odd), odd])
+    while True:
+        moved = _grow(body, rng, clearance, body.joints[:-1])
+        if moved and moved.structure != body.structure:
+            return renumbered(moved, (rng.permutation(len(body)) + 1).tolist())
+
+
 def renumbered(body: Body, old_numbers: list[int]) -> Body:
     """The same robot with other servo ids: the new part i is the old part `old_numbers[i - 1]`."""
     new_number = {old: new for new, old in enumerate([0, *old_numbers])}
@@ -89,10 +99,11 @@ def _measured(part: Part, factors: Array) -> Part:
     return replace(part, size=size, mass=part.mass * float(factors[3]))
 
 
-def _grow(parts: PartSet, rng: np.random.Generator, clearance: float) -> Body | None:
-    """Add the parts in turn, each at the first random place where it has room."""
-    joints: tuple[Joint, ...] = ()
-    for number in range(1, len(parts) + 1):
+def _grow(
+    parts: PartSet, rng: np.random.Generator, clearance: float, joints: tuple[Joint, ...] = ()
+) -> Body | None:
+    """Add the parts that have no joint yet, each at the first random place where it has room."""
+    for number in range(len(joints) + 1, len(parts) + 1):
         for _ in range(_PLACES_TRIED):
             joint = attach(parts, number, int(rng.integers(number)), int(rng.integers(4)), rng.uniform(-1, 1))
             body = Body(parts.trunk, parts.parts[:number], (*joints, joint))
