@@ -59,6 +59,7 @@ def _node(graph: Graph, process: Process, namespace: str = "") -> Node:
     return Node(
         package=process.package,
         executable=process.executable,
+        exec_name=process.executable,  # or the log would name it after its prefix
         # It is relative, so that an including file may push its own.
         namespace=namespace or graph.namespace.lstrip("/") or None,
         arguments=list(process.words),

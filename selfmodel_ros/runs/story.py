@@ -1,6 +1,7 @@
 """The whole damage story on a simulated robot: walk, be harmed, notice, diagnose, and walk again."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,9 +33,10 @@ def tell_story(
 
     def stroll(stage: str, seconds: float) -> str:
         gaits = recovery.gaits(["forward"])
-        start, (place, rotation) = robot.now(), where()
-        alarm = recovery.walk(gaits, lambda: FORWARD, lambda: robot.now() >= start + seconds)
-        took, metres = robot.now() - start, float(np.dot(where()[0] - place, rotation[:, 0]))
+        # From the first look at the clock: a simulator's runs on while `walk` compiles, or waits for `start`.
+        start, (place, rotation) = cache(robot.now), where()
+        alarm = recovery.walk(gaits, lambda: FORWARD, lambda: start() + seconds <= robot.now())
+        took, metres = robot.now() - start(), float(np.dot(where()[0] - place, rotation[:, 0]))
         operator.conclude(f"The {stage} robot walked {metres:.2f} m forward in {took:.0f} s.")
         if bool(alarm) != (stage == "damaged"):
             raise SelfModelError(
