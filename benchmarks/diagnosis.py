@@ -1,6 +1,6 @@
 """How often diagnosis is right, on robots in PyBullet and on the physical starfish's recording.
 
-    python benchmarks/diagnosis.py [one edge two sound bodies wiring strange recorded] [--seeds 30] [--first 1000]
+    python benchmarks/diagnosis.py [one edge two sound bodies wiring strange recorded] [--seeds 30]
     python benchmarks/diagnosis.py speed
 
 The simulated robots have masses, joint offsets and noise that the diagnoser does not know.
@@ -28,6 +28,7 @@ from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.modeling.diagnosis.catalogue import kind_of
 from selfmodel_ros.modeling.diagnosis.diagnoser import Diagnoser
 from selfmodel_ros.modeling.diagnosis.verdict import Diagnosis
+from selfmodel_ros.modeling.diagnosis.wiring import Wiring
 from selfmodel_ros.robots.replay import ReplayRobot
 from selfmodel_ros.robots.robot import Performer
 from selfmodel_ros.robots.simulated import simulated_robot
@@ -43,8 +44,12 @@ class Outcome:
     at_limit: Diagnosis  # after the row's number of actions, or at the stop if that came sooner
     final: Diagnosis
     aborts: int
+    wiring: Wiring | None = None  # where the faults are only the steps that lead to it
 
     def is_right(self, diagnosis: Diagnosis) -> bool:
+        if self.wiring:
+            wired = damaged(STARFISH, *self.faults)
+            return (diagnosis.body.parts, diagnosis.body.joints) == (wired.parts, wired.joints)
         if any(fault.kind == "unexplained" for fault in self.faults):
             return any(finding.kind == "unexplained" for finding in diagnosis.findings)
         truth = {
@@ -114,6 +119,16 @@ def miswired(model: Body, seed: int) -> Outcome:
     return simulate(model, faults[: 2 + seed % 2], seed, 8)
 
 
+def shuffled(seed: int) -> Outcome:
+    """The ids in any order, and two servos reversed; on every third seed, all servos reversed instead."""
+    rng, count = np.random.default_rng(seed), len(STARFISH)
+    wiring = Wiring(
+        tuple(rng.permutation(count).tolist()), tuple(rng.permutation([-1, -1] + [1] * (count - 2)).tolist())
+    )
+    wiring = wiring if seed % 3 else Wiring(tuple(range(count)), (-1,) * count)
+    return replace(simulate(STARFISH, wiring.faults(), seed, 16), wiring=wiring)
+
+
 def off_centre(body: Body, seed: int) -> Body:
     """Every mass is up to 30% of its box's sides from the centre."""
     rng = np.random.default_rng(seed)
@@ -165,7 +180,10 @@ ROWS: dict[str, Callable[[], Iterable[tuple[str, Callable[[int], Outcome]]]]] = 
         ("hexapod (4)", partial(one_fault, load_body("hexapod"))),
         ("random tree (4)", lambda seed: one_fault(tree(seed, 8), seed)),
     ],
-    "wiring": lambda: [("swapped ids and a reversed servo (8)", partial(miswired, STARFISH))],
+    "wiring": lambda: [
+        ("swapped ids and a reversed servo (8)", partial(miswired, STARFISH)),
+        ("ids shuffled, or all servos reversed (16)", shuffled),
+    ],
     "strange": lambda: [("another robot (8)", stranger)],
     "recorded": recorded_rows,
 }
@@ -197,15 +215,14 @@ def show(name: str, outcomes: list[Outcome], verbose: bool) -> None:
     claimed = np.mean([each.at_limit.probability for each in outcomes])
     actions = [each.final.actions for each in outcomes]
     print(
-        f"{name:50} {len(outcomes):4} {right[0]:6} {claimed:8.0%} {right[1]:8} {np.median(actions):8g}"
+        f"{name:50} {len(outcomes):4} {right[0]:6} {claimed:8.0%} {right[1]:8} {sum(each.final.sure for each in outcomes):5} {np.median(actions):8g}"
         f" {sum(each.aborts for each in outcomes):4}/{sum(actions)}",
         flush=True,
     )
     for each in outcomes if verbose else ():
         if not (each.is_right(each.at_limit) and each.is_right(each.final)):
-            print(
-                f"    {each.faults}\n        {each.at_limit.text}\n        {each.final.actions}: {each.final.text}"
-            )
+            print(f"    {each.faults}\n        {each.at_limit.text}")
+            print(f"        {each.final.actions}: {each.final.text}")
 
 
 def main() -> None:
@@ -217,7 +234,7 @@ def main() -> None:
     args = parser.parse_args()
     if args.rows == ["speed"]:
         return speed()
-    print(f"{'case (limit of actions)':50} runs  right  claimed  at stop  actions  abandoned")
+    print(f"{'case (limit of actions)':50} runs  right  claimed  at stop  sure  actions  abandoned")
     for rows in args.rows:
         for name, run in ROWS[rows]():
             show(name, [run(seed) for seed in range(args.first, args.first + args.seeds)], args.verbose)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.tilt import ABORT_TILT, lean
@@ -19,13 +20,11 @@ from selfmodel_ros.physics.lanes import WIDTH, Floats, into_lanes, out_of_lanes
 from selfmodel_ros.physics.statics import Statics
 from selfmodel_ros.physics.table import pack
 
-
-WILD = (
-    0.03,
-    0.5,
-)  # the chance of a reading that is no way to rest: if the hypothesis is all, and if it is not
+# The chance of a reading that is no way to rest: if the hypothesis is all that is wrong, and if it is not.
+WILD = (0.03, 0.5)
 WILD_SCALE = math.radians(10)
 TIPS = (0.02, 0.7)  # the chance of an abort for tilt, where it is not predicted and where it is
+HANGING_OTHER_WAY = 0.7  # a limp joint does not take the straight path to where it is read
 MOST_MEMBERS = 32  # of the ensemble
 _AT_ONCE = 8192  # hypotheses times poses, which bounds the memory
 
@@ -88,13 +87,14 @@ class Evidence:
 
     def _fit(self, hypotheses: Hypotheses, doubts: Array) -> tuple[Array, Array, Array]:
         responses, count = self._respond(hypotheses, self._tipped), len(self._tilts)
-        results = []
+        hanging, results = self._limp(hypotheses).any(axis=1, keepdims=True), []
         for made in WORKMANSHIPS:
             predictions, errors = self._filter(hypotheses, responses, made, doubts)
             miss = self._tilts[:, None] - predictions[:, :count, :, :2]
             usual = predictions[:, :count, :, 2:]
             rests = (1 - made.sags) * gaussian(miss, usual) + made.sags * gaussian(miss, usual + self._sag)
-            rests = rests @ (1 - made.other_way, made.other_way)
+            other_way = np.where(hanging, HANGING_OTHER_WAY, made.other_way)
+            rests = (1 - other_way) * rests[..., 0] + other_way * rests[..., 1]
             other = wild(miss[:, :, 0])
             tips = np.log(np.take(TIPS, lean(predictions[:, count:, 0, :2]) > 0.85 * ABORT_TILT)).sum(axis=1)
             fits = [np.log((1 - share) * rests + share * other).sum(axis=1) + tips for share in WILD]
@@ -110,11 +110,14 @@ class Evidence:
         tilts = Statics().tilts([self._body, *self._members], poses)
         return ((tilts[1:] - tilts[0]) ** 2).mean(axis=(0, 2))
 
+    def _limp(self, hypotheses: Hypotheses) -> NDArray[np.bool_]:
+        already = [joint.state == "limp" for joint in self._body.joints]
+        return total(self._catalogue.having["limp"], hypotheses) | already
+
     def _respond(self, hypotheses: Hypotheses, actions: Array) -> Floats:
         """The responses to the log's poses, and then to these actions."""
         catalogue, count = self._catalogue, len(self._body)
-        stuck, limp = (total(catalogue.having[kind], hypotheses) for kind in ("stuck", "limp"))
-        limp |= [joint.state == "limp" for joint in self._body.joints]
+        stuck, limp = total(catalogue.having["stuck"], hypotheses), self._limp(hypotheses)
         stuck_at, offsets = (total(catalogue.amounts[kind], hypotheses) for kind in ("stuck", "offset"))
         lengths = 1 - total(catalogue.amounts["shortened"], hypotheses)
         lengths[total(catalogue.gone, hypotheses)] = 0

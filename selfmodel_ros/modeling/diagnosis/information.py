@@ -13,21 +13,18 @@ SURPRISE, SURPRISE_VARIANCE = 0.03, math.radians(10) ** 2
 
 
 @kernel
-def expected_gains(expected: Array, weights: Array, names: NDArray[np.intp], gains: Array) -> None:
-    """For each action, about how many nats its reading would tell of `names`.
+def expected_gains(expected: Array, weights: Array, labels: NDArray[np.intp], gains: Array) -> None:
+    """Fill `gains`, (questions, actions), with about how many nats each reading would tell of each question.
 
-    `expected` is (actions, hypotheses, FIELDS). The integral over readings is replaced by the overlap of each
-    two predictions, which is how likely one hypothesis makes the reading that the other expects.
+    `expected` is (actions, hypotheses, FIELDS), and `labels` holds each hypothesis's answer to each question.
+    The integral over readings is replaced by the overlap of each two predictions, which is how likely one
+    hypothesis makes the reading that the other expects.
     """
     count = len(weights)
-    before, alike, overall = np.zeros(count), np.empty(count), np.empty(count)
-    for i in range(count):
-        for j in range(count):
-            before[i] += weights[j] * (names[i] == names[j])
+    overlaps = np.empty((count, count))
     for action in range(len(expected)):
         each = expected[action]
         for i in range(count):
-            alike[i] = overall[i] = 0.0
             for j in range(i + 1):
                 a, b = each[i, 0] - each[j, 0], each[i, 1] - each[j, 1]
                 aa, ab, bb = each[i, 2] + each[j, 2], each[i, 3] + each[j, 3], each[i, 4] + each[j, 4]
@@ -36,12 +33,14 @@ def expected_gains(expected: Array, weights: Array, names: NDArray[np.intp], gai
                 overlap = SURPRISE / SURPRISE_VARIANCE / (1 + (a * a + b * b) / (2 * SURPRISE_VARIANCE)) ** 2
                 if form < 30 * determinant:
                     overlap += math.exp(-0.5 * form / determinant) / math.sqrt(determinant)
-                same, mirrored = names[i] == names[j], overlap * weights[i] * (j < i)
-                overall[i], alike[i] = (
-                    overall[i] + overlap * weights[j],
-                    alike[i] + overlap * weights[j] * same,
-                )
-                overall[j], alike[j] = overall[j] + mirrored, alike[j] + mirrored * same
-        gains[action] = 0.0
-        for i in range(count):
-            gains[action] += weights[i] * math.log(alike[i] / overall[i] / before[i])
+                overlaps[i, j] = overlaps[j, i] = overlap
+        for question, answers in enumerate(labels):
+            gains[question, action] = 0.0
+            for i in range(count):
+                before = alike = overall = 0.0
+                for j in range(count):
+                    agreeing = weights[j] * (answers[i] == answers[j])
+                    before += agreeing
+                    alike += overlaps[i, j] * agreeing
+                    overall += overlaps[i, j] * weights[j]
+                gains[question, action] += weights[i] * math.log(alike / overall / before)

@@ -12,11 +12,13 @@ from selfmodel_ros.modeling.diagnosis.catalogue import MOST_FAULTS, Catalogue, H
 from selfmodel_ros.modeling.diagnosis.evidence import Evidence
 from selfmodel_ros.modeling.diagnosis.response import LENGTH, ZERO
 from selfmodel_ros.modeling.diagnosis.servos import readings_of, servo_evidence
+from selfmodel_ros.modeling.diagnosis.wiring import Wiring
 from selfmodel_ros.modeling.diagnosis.workmanship import log_priors
 
 INCOMPLETE = 0.01  # the prior that something is wrong which the catalogue lacks
 WORK = 200_000  # hypotheses × trials × parts that are carried from one action to the next
 FEWEST = 300  # hypotheses that are carried, however long the log
+HOPELESS = 25  # nats behind the leader at which a hypothesis leaves
 LEADERS = 4  # hypotheses whose neighbours join the pool
 
 
@@ -28,9 +30,16 @@ class Posterior:
     """
 
     def __init__(
-        self, belief: Belief, catalogue: Catalogue, trials: Sequence[Trial], before: "Posterior | None" = None
+        self,
+        belief: Belief,
+        catalogue: Catalogue,
+        trials: Sequence[Trial],
+        wiring: Wiring,
+        before: "Posterior | None" = None,
     ) -> None:
-        self.body, self.catalogue = belief.best, catalogue
+        """The faults are those that are left once `wiring` is undone."""
+        self.body, self.catalogue, self.wiring = belief.best, catalogue, wiring
+        trials = [wiring.undone(trial) for trial in trials]
         self.readings = readings_of([trial for trial in trials if trial.ok], len(self.body))
         self.evidence = Evidence(belief, catalogue, trials)
         self.servos = servo_evidence(self.body, catalogue, trials)
@@ -41,8 +50,14 @@ class Posterior:
         logs += log_priors(self.readings - commands)[:, None]
         logs += (catalogue.log_prior(self.pool) + self.servos[self.pool].sum(axis=1))[:, None, None]
         self._logs = np.logaddexp.reduce(logs.reshape(len(logs), -1), axis=1)
-        self.joint = np.exp(logs - np.logaddexp.reduce(self._logs))  # indexed as Fit.log_likelihood
+        overall = np.logaddexp.reduce(self._logs)
+        self.log_evidence = float(overall) + wiring.log_prior()
+        self.joint = np.exp(logs - overall)  # indexed as Fit.log_likelihood
+        self.unexplained = float(self.joint[..., 1].sum())
         self.weights = self.joint.sum(axis=(1, 2))
+
+    def leading_faults(self) -> list[Damage]:
+        return self.faults(int(self.weights.argmax()))
 
     def faults(self, row: int) -> list[Damage]:
         """One hypothesis of the pool, with its amounts refined by the readings."""
@@ -71,12 +86,11 @@ class Posterior:
         else:
             pool = before.pool
             scores = before._logs + (self.servos - before.servos)[pool].sum(axis=1)
-            joining = (
-                np.concatenate([singles, before._neighbours()]) if count < 24 or count % 8 == 0 else singles
-            )
+            is_searching = count < 24 or count % 8 == 0
+            joining = np.concatenate([singles, before._neighbours()]) if is_searching else singles
         room = max(FEWEST, WORK // (max(count, 1) * len(self.body)))
         kept = np.argsort(-scores, kind="stable")[:room]
-        pool = np.concatenate([joining, pool[kept[scores[kept] > scores.max() - 40]]])
+        pool = np.concatenate([joining, pool[kept[scores[kept] > scores.max() - HOPELESS]]])
         return pool[catalogue.groups(pool)[0]]  # sorted, so "nothing wrong" is first
 
     def _neighbours(self) -> Hypotheses:

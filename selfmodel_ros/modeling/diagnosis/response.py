@@ -61,7 +61,7 @@ SHIFT = 0.2  # how far the weight may be from where the model has it, as a share
 
 @inner
 def _resize(table: Floats, lengths: Scratch, frames: Scratch, hinges: Scratch) -> Vec:
-    """Shrink each placed part to a share of its length, as `body.damage` does, and return the centre of mass."""
+    """Shrink each placed part to a share of its length, as `body.damage` does. Gives the mass centre."""
     mass = spread(table[0, MASS])
     moment = times(triple(table, 0, MASS_CENTER), mass)
     for place in range(1, box_count(table)):
@@ -155,8 +155,8 @@ def respond(
         for pose in range(out.shape[1]):
             down, read, shift = flat, level, level
             best = level, level, level, level
-            # The path's steps come first. Then it falls from the reading, as it is and with its weight shifted
-            # three ways, since a pose that nearly balances may rest where the model just does not.
+            # The path's steps come first. Then it falls from the reading, as it is and with its weight
+            # shifted three ways, since a pose that nearly balances may rest where the model does not.
             for step in range(1 if pose else 0, STEPS + (5 if pose < len(tilts) else 1)):
                 if step <= STEPS:
                     for joint in range(joints):
@@ -189,6 +189,6 @@ def respond(
                     pick(nearer, rest[2], best[2]),
                     pick(nearer, rest[3], best[3]),
                 )
-                if step == STEPS or step == STEPS + 4:  # noqa: SIM109
+                if step == STEPS or step == STEPS + 4:
                     way = out[block, pose, int(step > STEPS)]
                     _differentiate(table, best, origin, (left, frames, hinges, corners), way)

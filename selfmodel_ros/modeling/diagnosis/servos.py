@@ -55,17 +55,22 @@ def _joint_evidence(commands: Array, readings: Array, overloads: int, silent: bo
     near = np.logaddexp(
         _normal(fresh, SENSOR_ERROR) + math.log(0.95), _normal(fresh, ASTRAY) + math.log(0.05)
     )
-    follows = _mostly(near, 0.995).sum() + _mostly(still[again], 0.99).sum()
+    rough = _mostly(near, 0.995).sum() + _mostly(still[again], 0.99).sum()
+    # A good sensor has much the same error at every angle, which must not look like a fault.
+    steps = _repeats(np.diff(gaps))
+    fine = _mostly(near[:1], 0.995).sum() + _mostly(steps, 0.995).sum()
+    follows = np.logaddexp(rough, fine) - math.log(2)
     hangs = first + _mostly(still, 0.15).sum()
-    # A torn-off servo may follow its commands, hang, or be wedged.
-    lost = np.logaddexp(follows + math.log(0.9), hangs + math.log(0.1))
+    wedged = first + _mostly(still, 0.99).sum()
+    # The servo of a lost part has no load: it follows its commands or stays put, unless its sensor is torn.
+    lost = np.logaddexp.reduce(np.log([0.9, 0.08, 0.02]) + [follows, wedged, hangs])
     read = {
         "sound": follows,
-        "stuck": first + _mostly(still, 0.99).sum(),
+        "stuck": wedged,
         "limp": hangs,
         "lost": lost,
         "beyond": lost,
-        UNEXPLAINED: first + _mostly(_repeats(np.diff(gaps)), 0.8).sum(),
+        UNEXPLAINED: first + _mostly(steps, 0.8).sum(),
     }
     evidence = {}
     for state, value in read.items():
