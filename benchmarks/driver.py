@@ -130,7 +130,7 @@ def main():
     os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     rclpy.init(args=[])
     print(
-        "| 8 servos | Baud | Estimator | Rate (Hz) | Jitter (ms, sd) | Longest interval (ms) | Missed readings"
+        "| 8 servos | Baud | Estimator | Rate (Hz) | Jitter (ms, sd) | Longest interval (ms) | Missed reads"
         f" | `motor_driver`, of a core | `imu` |\n{'|---' * 9}|"
     )
     for case in CASES:

@@ -85,7 +85,7 @@ def load_config(path: str | Path | None = None) -> RobotConfig:
     if not path.exists():
         raise BadInput(f"{path}: no such configuration; run `selfmodel setup`, or name the file")
     content = read_yaml(path, KEYS, required=("parts", "port", "baud", "joints", "imu"))
-    if content.get("format", 1) != 1:
+    if number(content.get("format", 1), f"{path}, format") != 1:
         raise BadInput(f"{path}: format {content['format']!r} is not known; upgrade selfmodel_ros")
     name = _text(content["parts"], f"{path}, parts")
     parts = load_parts(name if name in built_in_names() else path.parent / Path(name).expanduser())
@@ -93,7 +93,7 @@ def load_config(path: str | Path | None = None) -> RobotConfig:
     where = f"{path}, safety"
     safety = mapping(content.get("safety") or {}, where, ("tilt", "load", "least_voltage"))
     return RobotConfig(
-        setup=str(content.get("setup", "")),
+        setup=str(content.get("setup") or ""),
         parts_file=name,
         listed_parts=parts,
         port=_text(content["port"], f"{path}, port"),

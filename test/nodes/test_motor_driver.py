@@ -2,6 +2,7 @@
 
 import math
 import signal
+import subprocess
 import sys
 import time
 from dataclasses import replace
@@ -170,6 +171,12 @@ def test_the_imu_node_publishes_si_units_and_falls_silent_with_its_chip(bench, g
     emulator.chip.turn, emulator.chip.failing = np.radians([0, 0, 1]), 0
     graph.until(lambda: len(data) > 25 and len(tilts) > count)
     assert np.mean([each.angular_velocity.z for each in data]) == pytest.approx(0.01745, abs=0.002)
+
+
+def test_the_hardware_nodes_and_commands_load_neither_numba_nor_pybullet():
+    names = ("nodes.motor_driver", "nodes.imu", "cli.setup", "cli.doctor")
+    code = f"import sys, {', '.join(f'selfmodel_ros.{name}' for name in names)}; print(*sys.modules)"
+    assert not {b"numba", b"pybullet"} & set(subprocess.check_output([sys.executable, "-c", code]).split())
 
 
 def test_any_imu_topic_serves_the_node_and_the_commands(bench, graph, emulator):

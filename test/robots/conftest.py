@@ -27,6 +27,7 @@ class SteppedRobot(PhysicalRobot):
         for _ in range(max(1, round(seconds / PERIOD))):
             self.emulator.step()
             self.tick()
+        self.emulator.catch_up()
 
     def until(self, condition, seconds=5.0):
         end = self.now() + seconds

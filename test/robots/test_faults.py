@@ -192,7 +192,6 @@ def test_a_silent_host_stops_a_long_move_and_leaves_torque_on(drive, model):
 
 def test_a_servo_that_restarts_is_not_driven_without_its_limits(drive, model):
     robot = drive(model).walk()
-    robot.emulator.step()
     robot.servos[3].reboot()
     assert "joint_4 restarted" in robot.ends_lowered("servo", but=[3]).message
     assert not any(robot.torques())
@@ -208,10 +207,8 @@ def test_another_model_than_the_configurations_is_refused(drive):
 
 def test_eight_x_servos_take_two_transfers_a_tick(drive):
     robot = drive().walk()
-    robot.emulator.step()
     before = robot.emulator.chain.requests
     robot.sleep(1.0)
-    robot.emulator.step()
     assert robot.emulator.chain.requests - before <= 2 * 50 + 2  # and a look at the watchdogs
 
 

@@ -45,7 +45,7 @@ def test_the_driver_and_the_emulator_exchange_the_manuals_protocol_2_packets(tap
         assert first["goal"] == 512
         assert [values["position"] for values in line.read([1, 2], ["position"]).values()] == [166, 2079]
         line.write_all("goal", {1: 150, 2: 170})
-        emulator.step()
+        emulator.catch_up()
     assert (first["goal"], second["goal"]) == (150, 170)
     position_1 = "01 0800 55 00 A6000000 8CC0"
     assert wire == [

@@ -72,7 +72,6 @@ def test_speed_and_effort_are_limited_in_the_driver_and_in_the_servo(drive, mode
     goals = [robot.goals()]
     while robot.read().moving:
         robot.sleep(PERIOD)
-        robot.bus.holding()  # so that the goals have arrived
         goals.append(robot.goals())
     speed, servo = robot.speeds[0], robot.servos[0]
     assert np.abs(np.diff(goals, axis=0)).max() == pytest.approx(math.degrees(speed) * PERIOD, abs=0.35)
@@ -88,7 +87,6 @@ def test_a_late_tick_delays_the_motion_instead_of_jumping(drive):
     for _ in range(40):
         robot.emulator.step()
     robot.sleep(PERIOD)
-    robot.bus.holding()
     assert 0 < np.abs(robot.goals() - before).max() < 7  # 0.1 s of the line, not 0.8 s
 
 

@@ -147,11 +147,16 @@ class Emulator:
         """The servos' own."""
         return time.monotonic() if self.speed else self._steps * PERIOD
 
-    def step(self) -> None:
-        """Let a period pass, once the servos have heard all that was sent."""
+    def catch_up(self) -> None:
+        """Let the servos hear all that was sent."""
         with self.lock:
             while self._pty and select.select(self._pty[:1], [], [], 0)[0]:
                 self._serve_servos(self._pty[0])
+
+    def step(self) -> None:
+        """Let a period pass."""
+        with self.lock:
+            self.catch_up()
             self._steps += 1
             if not self._held:
                 self._drive()
