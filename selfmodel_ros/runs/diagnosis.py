@@ -26,7 +26,7 @@ def watch(robot: Robot, noticer: Noticer) -> Callable[[], bool]:
 
     def is_alarmed() -> bool:
         reading = robot.read()
-        noticer.tell(reading.time, reading.joints, reading.tilt)
+        noticer.tell(reading.time, reading.joints, reading.tilt, reading.tilt_age)
         return bool(noticer.alarm)
 
     return is_alarmed
