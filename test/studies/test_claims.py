@@ -55,6 +55,7 @@ def test_a_few_trials_that_agree_prove_nothing():
 def test_the_reverse_contradicts_every_claim():
     reverse = {method: (-np.array(levels), KINDS["no-tilt"]) for method, (levels, _) in AS_THE_PAPER.items()}
     reverse["iii"] = reverse["iii"][0], KINDS["no-tilt"] + KINDS["balancing"]
+    reverse["iv"] = reverse["iv"][0], KINDS["whole-leg"]
     assert {verdict for verdict, *_ in verdicts(reverse)} == {"contradicted"}
 
 

@@ -119,6 +119,21 @@ def _preference(results: Results, kind: str, sign: int) -> Finding:
     return _verdict(margins), f"of these {len(groups)}, taken by {each}; by chance {chance:.0%}"
 
 
+def _whole_legs_missed(results: Results) -> Finding:
+    _require(results, "iii", "iv")
+    groups = _groups(results, "whole-leg")
+    plain, crossed = (100 * results.chose(method, groups).mean(axis=1) for method in ("iii", "iv"))
+    margin = mean_of(plain - crossed)
+    return _verdict(
+        [margin]
+    ), f"iv {crossed.mean():.0f}, iii {plain.mean():.0f}%; iii − iv = {margin.text(0)}"
+
+
+def _spread_of_models(results: Results) -> str:
+    of_i, of_ii = (_by_trial(results, method, "diversity_cm", LATE).mean() for method in ("i", "ii"))
+    return f"A part's place still varies by {of_ii:.1f} cm among ii's models and {of_i:.1f} among i's."
+
+
 def _weight_of_penalty(results: Results) -> str:
     first, second = (
         np.nanmean(results.values("iii", term)) for term in ("disagreement_deg2", "unreliability_deg")
@@ -146,6 +161,11 @@ CLAIMS = (
         lambda r: _below(r, "disagreement_deg2", "deg²", ALL, ("i", "base"), ("ii", "base")),
     ),
     Claim(
+        "ii causes less disagreement than i from cycle 14",
+        lambda r: _below(r, "disagreement_deg2", "deg²", LATE, ("ii", "i")),
+        _spread_of_models,
+    ),
+    Claim(
         "iii is best from cycle 14",
         lambda r: _below(r, ERROR, "cm", LATE, ("iii", "base"), ("iii", "i"), ("iii", "ii")),
         _weight_of_penalty,
@@ -163,5 +183,6 @@ CLAIMS = (
         lambda r: _below(r, "worst_error_deg", "deg", LATE, ("iv", "iii")),
     ),
     Claim("Crossover lowers diversity", lambda r: _below(r, "diversity_cm", "cm", LATE, ("iv", "iii"))),
+    Claim("Crossover takes fewer whole-leg actions", _whole_legs_missed),
     Claim("Crossover worsens the result", lambda r: _below(r, ERROR, "cm", LATE, ("iii", "iv"))),
 )
