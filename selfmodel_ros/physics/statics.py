@@ -70,6 +70,8 @@ PATH_STEPS = 6  # the path from flat picks the resting face, so it is followed i
 MAX_PIVOTS = 24
 BALANCED = 3e-5  # m; a weight this close to its support counts as on it, which float32 needs
 
+Stance = tuple[Vec, Vec, Vec, Vec]  # the downward direction and three contacts, which may coincide
+
 
 @inner
 def triple(table: Floats, row: int, column: int) -> Vec:
@@ -170,48 +172,61 @@ def _toward_edge(start: Vec, edge: Vec) -> tuple[Lanes, Lanes]:
 
 
 @inner
-def descend(corners: Scratch, count: int, down: Vec, pivots: int) -> tuple[Vec, Vec, Vec, Vec]:
-    """Let the body fall from `down` to rest, and return the new direction and three contacts.
-
-    It pivots on the point of its contacts that is nearest to the weight until another corner touches, drops
-    the contacts that lift off, and stops once the weight is inside a triangle. Contacts may coincide.
-    """
+def touch_down(corners: Scratch, count: int, down: Vec) -> Stance:
+    """Stand on the lowest corner."""
     newest, lowest = corners[0], dot(corners[0], down)
     for index in range(1, count):
         depth = dot(corners[index], down)
         newest, lowest = pick(depth > lowest, corners[index], newest), larger(depth, lowest)
-    second = third = newest
+    return down, newest, newest, newest
+
+
+@inner
+def pivot(corners: Scratch, count: int, stance: Stance) -> tuple[Stance, bool]:
+    """Turn about the point of the contacts that is nearest to the weight until another corner touches, and
+    drop the contacts that lift off. Nothing moves once the weight is inside a triangle; say if a lane did."""
+    down, newest, second, third = stance
+    height = dot(newest, down)
+    start = minus(newest, times(down, height))  # on the floor, from below the weight
+    edge, other_edge = minus(second, newest), minus(third, newest)
+    side, other_side = dot(cross(start, edge), down), dot(cross(other_edge, start), down)
+    area = dot(cross(edge, other_edge), down)
+    inside = (side * area >= 0) & (other_side * area >= 0) & (abs(side + other_side) <= abs(area))
+    share, distance = _toward_edge(start, edge)
+    other_share, other_distance = _toward_edge(start, other_edge)
+    falling = ~(inside & (abs(area) > 1e-8)) & (smaller(distance, other_distance) > BALANCED**2)
+    if not any_lane(falling):
+        return stance, False
+    nearer = distance <= other_distance
+    rolling = where(nearer, share, other_share) > 0
+    kept = pick(rolling, pick(nearer, second, third), newest)
+    across = cross(minus(kept, newest), down)  # exactly square to the edge, however near the weight is
+    fall = unit(pick(rolling, times(across, -dot(across, start)), times(start, spread(-1))))
+    # A corner touches after a turn of atan(gap / reach). The margin keeps present contacts from counting.
+    behind, ceiling = dot(newest, fall) + 1e-5, height + 1e-7
+    touching, steepest = newest, spread(0)
+    for index in range(count):
+        corner = corners[index]
+        steepness = (dot(corner, fall) - behind) / larger(ceiling - dot(corner, down), 1e-7)
+        touching, steepest = pick(steepness > steepest, corner, touching), larger(steepness, steepest)
+    step = minus(touching, newest)
+    turned = unit(minus(times(down, dot(step, fall)), times(fall, dot(step, down))))
+    # With no corner ahead within a quarter turn, take that quarter turn on the same contacts.
+    down = pick(falling, pick(steepest > 0, turned, fall), down)
+    second, third = pick(falling, newest, second), pick(falling, kept, third)
+    newest = pick(falling, touching, newest)
+    return (down, newest, second, third), True
+
+
+@inner
+def descend(corners: Scratch, count: int, down: Vec, pivots: int) -> Stance:
+    """Let the body fall from `down` to rest."""
+    stance = touch_down(corners, count, down)
     for _ in range(pivots):
-        height = dot(newest, down)
-        start = minus(newest, times(down, height))  # on the floor, from below the weight
-        edge, other_edge = minus(second, newest), minus(third, newest)
-        side, other_side = dot(cross(start, edge), down), dot(cross(other_edge, start), down)
-        area = dot(cross(edge, other_edge), down)
-        inside = (side * area >= 0) & (other_side * area >= 0) & (abs(side + other_side) <= abs(area))
-        share, distance = _toward_edge(start, edge)
-        other_share, other_distance = _toward_edge(start, other_edge)
-        falling = ~(inside & (abs(area) > 1e-8)) & (smaller(distance, other_distance) > BALANCED**2)
-        if not any_lane(falling):
+        stance, moved = pivot(corners, count, stance)
+        if not moved:
             break
-        nearer = distance <= other_distance
-        rolling = where(nearer, share, other_share) > 0
-        kept = pick(rolling, pick(nearer, second, third), newest)
-        across = cross(minus(kept, newest), down)  # exactly square to the edge, however near the weight is
-        fall = unit(pick(rolling, times(across, -dot(across, start)), times(start, spread(-1))))
-        # A corner touches after a turn of atan(gap / reach). The margin keeps present contacts from counting.
-        behind, ceiling = dot(newest, fall) + 1e-5, height + 1e-7
-        touching, steepest = newest, spread(0)
-        for index in range(count):
-            corner = corners[index]
-            steepness = (dot(corner, fall) - behind) / larger(ceiling - dot(corner, down), 1e-7)
-            touching, steepest = pick(steepness > steepest, corner, touching), larger(steepness, steepest)
-        step = minus(touching, newest)
-        turned = unit(minus(times(down, dot(step, fall)), times(fall, dot(step, down))))
-        # With no corner ahead within a quarter turn, take that quarter turn on the same contacts.
-        down = pick(falling, pick(steepest > 0, turned, fall), down)
-        second, third = pick(falling, newest, second), pick(falling, kept, third)
-        newest = pick(falling, touching, newest)
-    return down, newest, second, third
+    return stance
 
 
 @inner

@@ -10,6 +10,7 @@ from selfmodel_ros.modeling.belief import Belief, PartBelief
 from selfmodel_ros.modeling.default.consensus import Consensus, consensus_of
 from selfmodel_ros.modeling.default.credit import credit_after, doubt_about, trust
 from selfmodel_ros.modeling.default.genome import bodies_of, make_kit
+from selfmodel_ros.modeling.default.prior import flat_centers_of
 from selfmodel_ros.modeling.default.search import MOST_TRIALS, Scorer, Search, StaticsScorer
 
 SURE = 0.97
@@ -81,11 +82,10 @@ class TemperedEstimator:
         believed = 0.0 if doubt else self._trust()
         confidence = found.share * believed
         sure = confidence >= SURE and bool(found.parts[:, 2:].min() >= SURE_OF_WIRING)
-        best, *ensemble = bodies_of(
-            np.concatenate([found.best[None], found.ensemble]), self._parts, self._kit
-        )
-        centers = np.array([body.flat_centers() for body in ensemble])
-        spreads = np.sqrt(np.square(centers - best.flat_centers()).sum(axis=2).mean(axis=0))
+        genomes = np.concatenate([found.best[None], found.ensemble])
+        best, *ensemble = bodies_of(genomes, self._parts, self._kit)
+        centers = flat_centers_of(genomes, self._kit)
+        spreads = np.sqrt(np.square(centers[1:] - centers[0]).sum(axis=2).mean(axis=0))
         parts = tuple(
             PartBelief(parent * believed, face * believed, spread, direction, axis, zero_spread)
             for (parent, face, direction, axis), spread, zero_spread in zip(

@@ -54,6 +54,7 @@ class Kit(NamedTuple):
     swings: Array  # by part number: 0, 1, or NaN if unknown
     direction: Array  # by part number: ±1, or NaN if unknown
     alike: NDArray[np.int64]  # by part number: the first part of about the same size and mass
+    how_many: NDArray[np.int64]  # parts have each value of `alike`
     errors: NDArray[np.int64]  # (k, 3): row, gene and group of each error
     widest: Array  # (k,)
     lottery: NDArray[np.int64]  # indices of errors, each as often as it is to be picked
@@ -65,13 +66,15 @@ def make_kit(parts: PartSet) -> Kit:
     for row in range(len(parts) + 1):
         errors += [(row, gene, *rest) for gene, rest in _PART_ERRORS.items() if row or gene != ZERO]
     loose = Joint(0, (0, 0, 0), (0, 0, 0), (0, 0, 0))
+    alike = _first_alike(parts)
     return Kit(
         stated=pack(Body(parts.trunk, parts.parts, (loose,) * len(parts))),
         swings=np.array(
             [{"lifting": 0, "swinging": 1, "unknown": np.nan}[box.axis] for box in parts.boxes], float
         ),
         direction=np.array([box.direction or np.nan for box in parts.boxes], float),
-        alike=_first_alike(parts),
+        alike=alike,
+        how_many=np.bincount(alike).astype(np.int64),
         errors=np.array([error[:3] for error in errors], dtype=np.int64),
         widest=np.array([error[3] for error in errors]),
         lottery=np.repeat(np.arange(len(errors), dtype=np.int64), [error[4] for error in errors]),

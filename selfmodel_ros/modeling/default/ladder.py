@@ -33,10 +33,11 @@ from selfmodel_ros.modeling.default.moves import mutate
 from selfmodel_ros.modeling.default.prior import LAYOUT_SHAPE, tree_prior
 from selfmodel_ros.physics.lanes import Floats, scratch
 
-PRIOR, FIT, FIRST_FIT, PATH_FIT, NOISE = range(5)  # FIT includes the first block's and the path's
+PRIOR, FIT, FIRST_FIT, PATH_FIT, UNFOLLOWED, NOISE = range(6)  # FIT includes the two after it
 _LEVELS = len(NOISES)
 _HOPELESS_PRIOR = -9.0  # a mutant this much less likely beforehand is not worth the physics
 _HOPELESS_START = 6.0  # nor is one that trails by this much more than it may after the first block of trials
+_FOLLOWED = 2  # on this many of the coldest rungs, a reading must be reached from flat
 BETWEEN_SWAPS = 24
 
 
@@ -121,31 +122,35 @@ def climb(ladder: Ladder, kit: Kit, readings: Readings, sweeps: int, rng: Genera
 
 @inner
 def _climb(ladder: Ladder, kit: Kit, readings: Readings, sweeps: int, rng: Generator) -> None:
-    noise_shares, blocks = scratch(_LEVELS, 0.0), len(readings.tilts)
     for sweep in range(sweeps + 1):
         for rung in range(len(ladder.coldness)):
-            for _ in range(BETWEEN_SWAPS if sweep else 1):
-                needed = propose(ladder, rung, kit, sweep == 0, rng)
-                if needed == np.inf:
-                    continue
-                member, mutant, fit = ladder.rungs[rung], ladder.rungs[-1], 0.0
-                rest = ladder.scores[member, FIT] - ladder.scores[member, FIRST_FIT]
-                rest -= ladder.scores[member, PATH_FIT]
-                for block in range(blocks):
-                    misses = squared_misses(ladder.genomes[mutant], ladder.table, readings, block)
-                    fit += weigh_block(misses, readings.tilts, block, noise_shares)
-                    if block == 0:
-                        ladder.scores[mutant, FIRST_FIT] = fit
-                        if blocks > 1 and fit + rest + _HOPELESS_START < needed:
-                            fit = -np.inf
-                            break
-                if not fit > needed:
-                    continue
-                # Following the path is dear, and a nudge seldom changes where it ends.
-                path = ladder.scores[member, PATH_FIT]
-                if sweep == 0 or _rebuilt(ladder.genomes[mutant], ladder.genomes[member]):
-                    path = path_fit(ladder.genomes[mutant], ladder.table, readings)
-                ladder.scores[mutant, PATH_FIT] = path
-                if fit + path > needed:
-                    accept(ladder, rung, fit + path, noise_of(noise_shares) if blocks else 0.0)
+            for offer in range(BETWEEN_SWAPS if sweep else 1):
+                unfollowed = rung < _FOLLOWED and ladder.scores[ladder.rungs[rung], UNFOLLOWED] > 0
+                _offer(ladder, rung, kit, readings, offer == 0 and (sweep == 0 or unfollowed), rng)
         swap_rungs(ladder, sweep & 1, rng)
+
+
+@inner
+def _offer(ladder: Ladder, rung: int, kit: Kit, readings: Readings, again: bool, rng: Generator) -> None:
+    needed = propose(ladder, rung, kit, again, rng)
+    if needed == np.inf:
+        return
+    member, mutant, scores = ladder.rungs[rung], ladder.rungs[-1], ladder.scores
+    genome, noise_shares, blocks = ladder.genomes[mutant], scratch(_LEVELS, 0.0), len(readings.tilts)
+    rest = scores[member, FIT] - scores[member, FIRST_FIT] - scores[member, PATH_FIT]
+    fit, least = 0.0, needed - rest - _HOPELESS_START if blocks > 1 else needed
+    for block in range(blocks):
+        misses = squared_misses(genome, ladder.table, readings, block, least)
+        fit += weigh_block(misses, readings.tilts, block, noise_shares)
+        if block == 0:
+            scores[mutant, FIRST_FIT] = fit
+            if fit < least:
+                return
+    # Following the path is dear. A nudge seldom changes where it ends, and hot members can do without.
+    path, unfollowed = scores[member, PATH_FIT], scores[member, UNFOLLOWED]
+    if fit > needed and (again or _rebuilt(genome, ladder.genomes[member])):
+        unfollowed = rung >= _FOLLOWED
+        path = 0.0 if unfollowed else path_fit(genome, ladder.table, readings)
+    if fit + path > needed:
+        scores[mutant, PATH_FIT], scores[mutant, UNFOLLOWED] = path, unfollowed
+        accept(ladder, rung, fit + path, noise_of(noise_shares) if blocks else 0.0)

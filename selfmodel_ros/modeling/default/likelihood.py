@@ -20,6 +20,7 @@ from selfmodel_ros.physics.lanes import (
     Floats,
     Lanes,
     Scratch,
+    any_lane,
     into_lanes,
     lane_product,
     lane_sum,
@@ -30,7 +31,16 @@ from selfmodel_ros.physics.lanes import (
     store,
     where,
 )
-from selfmodel_ros.physics.statics import down_of, rest_after, rest_near
+from selfmodel_ros.physics.statics import (
+    MAX_CORNERS,
+    down_of,
+    find_corners,
+    pivot,
+    place_boxes,
+    rest_after,
+    touch_down,
+    trunk_frame,
+)
 from selfmodel_ros.physics.table import MAX_BOXES
 
 # Each level: the noise of a level robot, the share of the tilt that adds to it, and its prior probability.
@@ -101,10 +111,23 @@ def _load_trials(genome: Array, table: Floats, readings: Readings, block: int, c
 
 
 @inner
-def squared_misses(genome: Array, table: Floats, readings: Readings, block: int) -> Lanes:
-    commands = scratch(MAX_BOXES, spread(0))
+def squared_misses(genome: Array, table: Floats, readings: Readings, block: int, least_fit: float) -> Lanes:
+    """From each reading to the resting direction that the body falls to when it starts there.
+
+    This asks whether the reading is a way for the body to rest, whichever way it tipped to get there, which
+    is cheaper than following the path. In block 0, the fall ends early once the fit is below `least_fit`.
+    """
+    commands, frames = scratch(MAX_BOXES, spread(0)), scratch(MAX_BOXES, trunk_frame())
     read = _load_trials(genome, table, readings, block, commands)
-    return chord_squared(rest_near(table, commands, read, _PIVOTS), read)
+    corners, noise_shares = scratch(MAX_CORNERS, read), scratch(_LEVELS, 0.0)
+    count = find_corners(table, frames, place_boxes(table, commands, frames), read, corners, False)
+    stance, misses = touch_down(corners, count, read), spread(0)
+    for _ in range(_PIVOTS):
+        stance, moved = pivot(corners, count, stance)
+        misses = chord_squared(stance[0], read)
+        if not moved or (block == 0 and weigh_block(misses, readings.tilts, 0, noise_shares) < least_fit):
+            break
+    return misses
 
 
 @inner
@@ -113,10 +136,11 @@ def path_fit(genome: Array, table: Floats, readings: Readings) -> float:
     commands, strays = scratch(MAX_BOXES, spread(0)), 0.0
     for block in range(len(readings.tilts)):
         read = _load_trials(genome, table, readings, block, commands)
-        possible = chord_squared(rest_near(table, commands, read, _PIVOTS), read) < _SAME_REST**2
         reached = chord_squared(rest_after(table, commands, _PATH_STEPS), read) < (2 * _SAME_REST) ** 2
-        used = load(readings.tilts, _ROWS * block + _USED) > 0
-        strays += lane_sum(where(used & possible & ~reached, 1, 0))
+        unreached = (load(readings.tilts, _ROWS * block + _USED) > 0) & ~reached
+        if any_lane(unreached):
+            possible = squared_misses(genome, table, readings, block, -np.inf) < _SAME_REST**2
+            strays += lane_sum(where(unreached & possible, 1, 0))
     return strays * math.log(_STRAYING)
 
 
@@ -148,7 +172,11 @@ def _all_misses(genomes: Array, tables: Floats, readings: Readings, misses: Floa
     blocks = len(readings.tilts)
     for body in range(len(genomes)):
         for block in range(blocks):
-            store(misses, body * blocks + block, squared_misses(genomes[body], tables[body], readings, block))
+            store(
+                misses,
+                body * blocks + block,
+                squared_misses(genomes[body], tables[body], readings, block, -np.inf),
+            )
 
 
 def misses_of(genomes: Array, tables: Floats, trials: Sequence[Trial]) -> Array:

@@ -133,7 +133,7 @@ def mutate(genome: Array, kit: Kit, layout: Floats, rng: Generator) -> float:
     count = len(kit.stated) - 1
     part, luck = 1 + below(rng, count), rng.random()
     if luck < 0.17:
-        return _nudge_error(genome, kit, rng)
+        return _nudge_error(genome, kit, rng) + _nudge_error(genome, kit, rng)
     if luck < 0.20:
         return _change_slack(genome, kit, luck < 0.185, rng)
     if luck < 0.35:

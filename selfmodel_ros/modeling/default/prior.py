@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from selfmodel_ros.body.model import FACE_NORMALS
 from selfmodel_ros.body.parts import MAX_PARTS, Array
-from selfmodel_ros.compiled import inner
+from selfmodel_ros.compiled import inner, kernel
 from selfmodel_ros.modeling.default.genome import (
     ALONG,
     DIRECTION,
@@ -25,6 +25,7 @@ from selfmodel_ros.modeling.default.genome import (
     SLACK,
     SWINGS,
     Kit,
+    tables_of,
 )
 from selfmodel_ros.physics import table as column
 from selfmodel_ros.physics.lanes import WIDTH, Floats, lane_sum, larger, load, scratch, smaller, where
@@ -122,6 +123,19 @@ def lay_flat(genome: Array, table: Floats, layout: Floats) -> None:
         layout[HEADING, part - 1] = heading
 
 
+@kernel
+def _lay_all_flat(genomes: Array, tables: Floats, layouts: Floats) -> None:
+    for index in range(len(genomes)):
+        lay_flat(genomes[index], tables[index], layouts[index])
+
+
+def flat_centers_of(genomes: Array, kit: Kit) -> Floats:
+    """(genomes, n, 2), as `Body.flat_centers`."""
+    layouts = np.zeros((len(genomes), *LAYOUT_SHAPE), dtype=np.float32)
+    _lay_all_flat(genomes, tables_of(genomes, kit), layouts)
+    return layouts[:, [X, Y], : len(kit.stated) - 1].swapaxes(1, 2)
+
+
 @inner
 def _overlap(layout: Floats, count: int) -> float:
     """The sum over pairs of boxes of the squared depth of their overlap when flat."""
@@ -158,11 +172,11 @@ def _regularity(genome: Array, kit: Kit, count: int) -> float:
         parent, centered = int(genome[part, PARENT]), genome[part, ALONG] == 0
         kind = kind_of(parent, int(genome[part, FACE]))
         ways[part] = 8 * kit.alike[parent] + 2 * kind + centered
-        earlier = same = like_parent = 0
-        for other in range(1, count + 1):
-            like_parent += other != part and kit.alike[other] == kit.alike[parent]
-            if other < part and kit.alike[other] == kit.alike[part]:
-                earlier, same = earlier + 1, same + (ways[other] == ways[part])
+        earlier = same = 0
+        for other in range(1, part):
+            alike = kit.alike[other] == kit.alike[part]
+            earlier, same = earlier + alike, same + (alike & (ways[other] == ways[part]))
+        like_parent = kit.how_many[kit.alike[parent]] - (kit.alike[parent] == kit.alike[part])
         drawn = DRAWN_KINDS[kind] * (DRAWN_CENTERED if centered else 1 - DRAWN_CENTERED)
         drawn *= like_parent / (count - 1) if parent else 1
         density *= (same / drawn + _NOVELTY) / (earlier + _NOVELTY)
