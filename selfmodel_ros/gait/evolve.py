@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from cmaes import SepCMA
+from numpy.typing import ArrayLike
 
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
@@ -37,11 +38,11 @@ class Scorer:
         self._teams = [Walker([self._awkward(rng, bearing) for bearing in team]) for team in bearings]
         self._objectors: list[Walker] = []
 
-    def __call__(self, vectors: Array, team: int, strictness: float = 1.0) -> Array:
-        """Progress in m/s, shrunk by a factor for each vice."""
+    def __call__(self, vectors: Array, team: int, strictness: float = 1.0, bias: ArrayLike = 0) -> Array:
+        """Progress in m/s, shrunk by a factor for each vice. `bias` is added to the walker's velocities."""
         poses, seconds, cut = self.genes.decode(vectors)
         stride, period = self._teams[team % TEAMS].strides(poses), seconds * poses.shape[1]
-        progress = self.goal.progress(stride.motion / period[:, None]).mean(axis=0)
+        progress = self.goal.progress(stride.motion / period[:, None] + bias).mean(axis=0)
         wear = 0.4 * stride.slip / period / self.goal.reach + 3 * stride.strain
         vices = (wear + self._danger(stride)).mean(axis=0)
         for objector in self._objectors:
@@ -57,8 +58,14 @@ class Scorer:
         """Progress in m/s, whatever the vices."""
         return self(vectors, 0, strictness=0)
 
-    def thoroughly(self, vectors: Array) -> Array:
-        return np.mean([self(vectors, team) for team in range(TEAMS)], axis=0)
+    def thoroughly(self, vectors: Array, bias: ArrayLike = 0) -> Array:
+        return np.mean([self(vectors, team, bias=bias) for team in range(TEAMS)], axis=0)
+
+    def velocity(self, vector: Array) -> Array:
+        """The mean over all teams."""
+        poses, seconds, _ = self.genes.decode(vector[None])
+        motions = np.concatenate([team.strides(poses).motion for team in self._teams])
+        return motions.mean(axis=(0, 1)) / (seconds[0] * poses.shape[1])
 
     def _danger(self, stride: Stride) -> Array:
         return (

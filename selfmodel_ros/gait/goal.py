@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from selfmodel_ros.body.model import Body, objective_error
 from selfmodel_ros.body.parts import Array
@@ -33,11 +34,14 @@ class Goal:
         nearest = sorted(self.ensemble, key=lambda body: objective_error(body, self.body))
         return nearest[: math.ceil((1 - OUTLYING) * len(nearest))]
 
+    def headway(self, velocity: ArrayLike) -> Array:
+        """(..., 3) velocity to m/s in the wanted direction; a turn counts as the farthest part's speed."""
+        return np.multiply(velocity, (1, 1, self.reach)) @ heading_of(self.direction)
+
     def progress(self, velocity: Array) -> Array:
-        """(..., 3) velocity to m/s in the wanted direction, less a price for straying from it."""
-        heading = heading_of(self.direction)
-        motion = velocity * (1, 1, self.reach)  # a turn counts as the speed of the farthest part
-        return motion @ heading - np.abs(motion) @ ((1 - np.abs(heading)) * (0.3, 0.3, 1.0))
+        """Headway, less a price for straying."""
+        prices = (1 - np.abs(heading_of(self.direction))) * (0.3, 0.3, self.reach)
+        return self.headway(velocity) - np.abs(velocity) @ prices
 
     def imagine(self, rng: np.random.Generator, torque: float = 1.0) -> Body:
         """A robot that the model might stand for, with this share of its servos' torque."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from selfmodel_ros.physics.world import World
 
 STRIDES = 4
 LONGEST_STALL = 0.3  # s at full torque; the driver gives up after 0.5
+FINE: dict[str, Any] = {"time_step": 1 / 240, "iterations": 30}
 
 # The floor's friction, the share of the stall torque, the servos' lag in s, and the solver's settings. No two
 # agree on much, so a gait that lives on one simulator's habits loses.
@@ -24,8 +26,8 @@ CONDITIONS = (
     (0.9, 1.0, 0.012, QUICK),
     (0.5, 0.5, 0.04, QUICK),
     (1.2, 0.6, 0.025, QUICK),
-    (0.4, 1.0, 0.012, QUICK),
-    (0.7, 1.0, 0.04, {"time_step": 1 / 240, "iterations": 30}),
+    (0.4, 1.0, 0.012, FINE),
+    (0.7, 1.0, 0.04, FINE),
 )
 
 

@@ -20,6 +20,7 @@ ROUNDS = ((20, 40), (12, 40), (8, 60))  # runs that are left, and their generati
 REPAIRS = ((8, 25),) * 2  # further rounds, for as long as the leaders fail the check
 SLOWER = (1.5, 2.25)  # the same poses at a slower tempo, where momentum spoils what the walker promised
 POLISHES, NEIGHBOURS, POLISH_STEP = 2, 4, 0.05
+MOST_POLISHES, STEADY = 8, 0.7  # go on while the worst progress is below this share of the mean headway
 CAUTIONS = (1.0, 2.5)  # if no brisk gait is safe, the search is repeated slower and with heavier penalties
 SLOWEST = 0.02  # reaches a second; less than this is not walking
 
@@ -82,12 +83,18 @@ def _search(score: Scorer, jury: Jury, rng: np.random.Generator, effort: float) 
     for slowness in SLOWER:
         field += entries(np.array(finalists[: len(runs)]), slowness, 0)
     best = jury.best(field)
-    for _ in range(round(POLISHES * effort)):
-        if best is not None:
-            # The walker weeds out the neighbours that are plainly worse, at a thousandth of PyBullet's cost.
-            nearby = best.genes + rng.normal(0, POLISH_STEP, (128, len(best.genes)))
-            nearby = nearby[np.argsort(-score.thoroughly(nearby))[:16]]
-            best = jury.best([best, *entries(nearby, best.slowness, NEIGHBOURS)[:NEIGHBOURS]])
+    for polish in range(round(MOST_POLISHES * effort)):
+        if best is None:
+            break
+        is_steady = min(best.progress) >= STEADY * score.goal.headway(best.velocity)
+        if is_steady and polish >= round(POLISHES * effort):
+            break
+        # The walker weeds out the neighbours that are plainly worse, at a thousandth of PyBullet's cost.
+        # It is taken to misjudge them as it does the leader, so it favours those that cancel a veer.
+        bias = np.multiply(best.velocity, best.slowness) - score.velocity(best.genes)
+        nearby = best.genes + rng.normal(0, POLISH_STEP, (128, len(best.genes)))
+        nearby = nearby[np.argsort(-score.thoroughly(nearby, bias))[:16]]
+        best = jury.best([best, *entries(nearby, best.slowness, NEIGHBOURS)[:NEIGHBOURS]])
     return best
 
 

@@ -10,6 +10,9 @@ from selfmodel_ros.body.damage import damaged
 from selfmodel_ros.body.samples import as_built, home_built, random_tree
 from selfmodel_ros.errors import BadInput
 from selfmodel_ros.gait.cycle import CannotWalk, Gait, heading_of
+from selfmodel_ros.gait.evolve import Scorer
+from selfmodel_ros.gait.genes import Genes
+from selfmodel_ros.gait.goal import Goal
 from selfmodel_ros.gait.replay import film, replay
 from selfmodel_ros.gait.safety import CycleCheck
 from selfmodel_ros.gait.search import find_gait, retry
@@ -89,6 +92,17 @@ def test_the_search_heeds_the_few_bodies_that_would_come_to_harm():
     assert not CycleCheck(ensemble)(find_gait(STARFISH, effort=QUICKLY).poses[None])
     gait = find_gait(STARFISH, ensemble=ensemble, effort=QUICKLY)
     assert CycleCheck(ensemble)(gait.poses[None]) and gait.speed > 0.03
+
+
+def test_a_known_veer_favours_the_cycles_that_cancel_it():
+    rng = np.random.default_rng(0)
+    score = Scorer(Goal(STARFISH, [STARFISH], "forward"), Genes(STARFISH), rng)
+    vectors = score.genes.random(rng, 512)
+    turns = [
+        np.mean([score.velocity(vectors[at])[2] for at in np.argsort(-score.thoroughly(vectors, bias))[:8]])
+        for bias in ((0.1, 0, 0.2), (0.1, 0, -0.2))
+    ]
+    assert turns[0] < 0 < turns[1]
 
 
 def test_a_stored_gait_is_refused_if_it_tips_or_is_too_fast():
