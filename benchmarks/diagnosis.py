@@ -1,6 +1,6 @@
 """How often diagnosis is right, on robots in PyBullet and on the physical starfish's recording.
 
-    python benchmarks/diagnosis.py [one edge two sound bodies wiring strange recorded] [--seeds 30]
+    python benchmarks/diagnosis.py [ROW...] [--seeds 30]
     python benchmarks/diagnosis.py speed
 
 The simulated robots have masses, joint offsets and noise that the diagnoser does not know.
@@ -9,9 +9,9 @@ The simulated robots have masses, joint offsets and noise that the diagnoser doe
 import argparse
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -129,6 +129,46 @@ def shuffled(seed: int) -> Outcome:
     return replace(simulate(STARFISH, wiring.faults(), seed, 16), wiring=wiring)
 
 
+def ruler_built(seed: int) -> Outcome:
+    """Sound, or with a servo reversed, or with two ids swapped; and unlike its URDF in every other way.
+
+    Sizes and masses are up to 10% off, and the zeros and the IMU up to 5°.
+    """
+    rng, angle = np.random.default_rng(seed), math.radians(5)
+    built = replace(STARFISH, imu_rotation=(*rng.uniform(-angle, angle, 2).tolist(), 0.0))
+    for part in STARFISH.order:
+        cut, offset = rng.uniform(-0.1, 0.1), rng.uniform(-angle, angle)
+        built = damaged(built, Damage(part, "shortened", cut), Damage(part, "offset", offset))
+    faults = [random_fault(rng, STARFISH, ("reversed", "swapped")[seed % 2], list(STARFISH.order))] * (
+        seed % 3 > 0
+    )
+    with simulated_robot(damaged(built, *faults), seed) as robot:
+        return follow(certain_of(STARFISH), robot, faults, seed, 8)
+
+
+@cache
+def identified(seed: int) -> Belief:
+    modeler = SelfModeler("starfish", seed)
+    with simulated_robot(STARFISH, seed) as robot:
+        while not modeler.sure:
+            trial = robot.perform(modeler.ask())
+            modeler.tell(trial.command, trial.tilt) if trial.ok else modeler.reject(trial.command)
+    return modeler.belief
+
+
+def days_later(seed: int) -> Outcome:
+    """Each 20 seeds share a robot and the model that it identified. Every third is sound; all drift 1.5°."""
+    rng, first = np.random.default_rng(seed), seed // 20 * 20
+    faults = [random_fault(rng, STARFISH, KINDS[seed % len(KINDS)], list(STARFISH.order))] * (seed % 3 > 0)
+    with simulated_robot(STARFISH, first) as robot:
+        heading = rng.uniform(0, math.tau)
+        robot.world.set_slope(math.radians(1.5) * np.array([math.cos(heading), math.sin(heading)]))
+        for fault in faults:
+            robot.damage(fault)
+        robot.sleep(1.0)
+        return follow(identified(first), robot, faults, seed, 4)
+
+
 def off_centre(body: Body, seed: int) -> Body:
     """Every mass is up to 30% of its box's sides from the centre."""
     rng = np.random.default_rng(seed)
@@ -154,16 +194,25 @@ def replayed(belief: Belief, recording: list[Trial], case: str, seed: int) -> Ou
     return follow(belief, ReplayRobot(trials), faults, seed, 4)
 
 
-def recorded_rows() -> Iterator[tuple[str, Callable[[int], Outcome]]]:
+@cache
+def fitted_to_recording() -> Belief:
+    modeler = SelfModeler("starfish")
+    for trial in read_trials(RECORDING):
+        modeler.tell(trial.command, trial.tilt, trial.measured)
+    return modeler.belief
+
+
+def recorded(case: str, seed: int) -> Outcome:
+    """Odd seeds use the model that was fitted to the recording, and even seeds the built-in one."""
+    belief = fitted_to_recording() if seed % 2 else certain_of(STARFISH)
+    return replayed(belief, read_trials(RECORDING), case, seed)
+
+
+def recorded_rows(*cases: str) -> list[tuple[str, Callable[[int], Outcome]]]:
     if not RECORDING.is_file():
         print("The physical starfish's recording is not beside this checkout, so its rows are left out.")
-        return
-    recording, modeler = read_trials(RECORDING), SelfModeler("starfish")
-    for trial in recording:
-        modeler.tell(trial.command, trial.tilt, trial.measured)
-    for name, belief in (("built-in", certain_of(STARFISH)), ("identified", modeler.belief)):
-        for case in ("as it is", "sound", "lost", "40-70% shorter", "20-40% shorter"):
-            yield f"recording, {name} model, {case} (4)", partial(replayed, belief, recording, case)
+        return []
+    return [(f"recording, {case} (4)", partial(recorded, case)) for case in cases]
 
 
 def tree(seed: int, parts: int) -> Body:
@@ -184,8 +233,12 @@ ROWS: dict[str, Callable[[], Iterable[tuple[str, Callable[[int], Outcome]]]]] = 
         ("swapped ids and a reversed servo (8)", partial(miswired, STARFISH)),
         ("ids shuffled, or all servos reversed (16)", shuffled),
     ],
+    "ruler": lambda: [("built with a ruler, sound or miswired (8)", ruler_built)],
+    "identified": lambda: [("identified days before, sound or not (4)", days_later)],
     "strange": lambda: [("another robot (8)", stranger)],
-    "recorded": recorded_rows,
+    "intact": partial(recorded_rows, "as it is"),
+    "recorded": partial(recorded_rows, "sound", "lost", "40-70% shorter"),
+    "slight": partial(recorded_rows, "20-40% shorter"),
 }
 
 
@@ -213,10 +266,11 @@ def speed() -> None:
 def show(name: str, outcomes: list[Outcome], verbose: bool) -> None:
     right = [sum(each.is_right(getattr(each, when)) for each in outcomes) for when in ("at_limit", "final")]
     claimed = np.mean([each.at_limit.probability for each in outcomes])
+    sure = [each.is_right(each.final) for each in outcomes if each.final.sure]
     actions = [each.final.actions for each in outcomes]
     print(
-        f"{name:50} {len(outcomes):4} {right[0]:6} {claimed:8.0%} {right[1]:8} {sum(each.final.sure for each in outcomes):5} {np.median(actions):8g}"
-        f" {sum(each.aborts for each in outcomes):4}/{sum(actions)}",
+        f"{name:50} {len(outcomes):4} {right[0]:6} {claimed:8.0%} {right[1]:8} {sum(sure):7}/{len(sure):<3}"
+        f" {np.median(actions):7g} {sum(each.aborts for each in outcomes):6}/{sum(actions)}",
         flush=True,
     )
     for each in outcomes if verbose else ():
@@ -227,14 +281,14 @@ def show(name: str, outcomes: list[Outcome], verbose: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("rows", nargs="*", default=list(ROWS))
+    parser.add_argument("rows", nargs="*", default=list(ROWS), help=f"{', '.join(ROWS)} or speed")
     parser.add_argument("--seeds", type=int, default=30)
     parser.add_argument("--first", type=int, default=1000, help="the first seed")
     parser.add_argument("--verbose", action="store_true", help="list the misses")
     args = parser.parse_args()
     if args.rows == ["speed"]:
         return speed()
-    print(f"{'case (limit of actions)':50} runs  right  claimed  at stop  sure  actions  abandoned")
+    print(f"{'case (limit of actions)':50} runs  right  claimed  at stop  right/sure  actions  abandoned")
     for rows in args.rows:
         for name, run in ROWS[rows]():
             show(name, [run(seed) for seed in range(args.first, args.first + args.seeds)], args.verbose)

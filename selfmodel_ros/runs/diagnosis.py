@@ -88,9 +88,13 @@ def diagnose_run(life: Life, robot: Performer) -> Diagnosis:
     if found.actions > logged:
         folder.set_aside(DIAGNOSIS, DIAGNOSED_MODEL, DIAGNOSED_URDF)
     write_diagnosis(folder, found)
-    verdict = f"{'Sure' if found.sure else 'Could not tell'} after {found.actions} action{'s' * (found.actions != 1)}."
-    paths = f"The diagnosis is {folder.path / DIAGNOSIS}\nThe updated URDF is {folder.path / DIAGNOSED_URDF}"
-    operator.conclude(f"{found.text}\n{verdict}\n{paths}")
+    verdict = "Sure" if found.sure else "Could not tell"
+    operator.conclude(
+        f"{found.text}\n"
+        f"{verdict} after {found.actions} action{'s' * (found.actions != 1)}.\n"
+        f"The diagnosis is {folder.path / DIAGNOSIS}\n"
+        f"The updated URDF is {folder.path / DIAGNOSED_URDF}"
+    )
     return found
 
 

@@ -63,7 +63,7 @@ def _joint_evidence(commands: Array, readings: Array, overloads: int, silent: bo
     hangs = first + _mostly(still, 0.15).sum()
     wedged = first + _mostly(still, 0.99).sum()
     # The servo of a lost part has no load: it follows its commands or stays put, unless its sensor is torn.
-    lost = np.logaddexp.reduce(np.log([0.9, 0.08, 0.02]) + [follows, wedged, hangs])
+    lost = np.logaddexp.reduce(np.add(np.log([0.9, 0.08, 0.02]), [follows, wedged, hangs]))
     read = {
         "sound": follows,
         "stuck": wedged,
