@@ -42,7 +42,8 @@ def check_servos(config: RobotConfig) -> Iterator[Check]:
     with Line(config.port, config.baud, config.series, config.timeout) as line:
         yield Check("ok", "port", f"{config.port} at {config.baud} baud")
         yield from _latency(config.port)
-        present, garbled = {}, []
+        present: dict[int, Values] = {}
+        garbled = []
         for servo in ids:
             before = line.corrupt
             present |= line.read([servo], PRESENT, TRIES)

@@ -48,7 +48,8 @@ def measure_imu(dialogue: Dialogue, imu: ImuSource) -> ImuCalibration:
 
 def sample(imu: ImuSource) -> tuple[Array, Array]:
     """(k, 3) forces and turns, over half a second or more. Single faults are ridden out."""
-    readings, end = [], time.monotonic() + 10 * READINGS * READING_SECONDS
+    readings: list[tuple[Array, Array]] = []
+    end = time.monotonic() + 10 * READINGS * READING_SECONDS
     while len(readings) < READINGS and time.monotonic() < end:
         with suppress(ImuError):
             readings.append(imu.read())
