@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         return _supervise(graph, children, signals)
     finally:
         for child in children:
-            child.send_signal(signal.SIGINT)
+            child.terminate()  # SIGINT would draw a traceback from a node that is still importing
         end = time.monotonic() + SHUTDOWN_SECONDS
         for child in children:
             try:
@@ -103,4 +103,5 @@ def _start(command: list[str]) -> subprocess.Popen:
     from selfmodel_ros.nodes.table import TETHER
 
     environment = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": LOG_FORMAT, **os.environ}
-    return subprocess.Popen([*TETHER, *command], env=environment, stdin=subprocess.DEVNULL)
+    # In its own group, out of reach of the terminal: Ctrl-Z would freeze a driver with the robot standing.
+    return subprocess.Popen([*TETHER, *command], env=environment, stdin=subprocess.DEVNULL, process_group=0)

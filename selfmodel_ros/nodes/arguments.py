@@ -1,6 +1,5 @@
 """The launch arguments. Most are also the `exploration` node's parameters, under the same names."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,6 +11,7 @@ from selfmodel_ros.modeling.belief import METHODS
 from selfmodel_ros.physics.backend import BACKENDS
 
 MODES = ("identify", "walk", "diagnose", "play", "story")
+LARGEST = 2**63 - 1  # that a ROS parameter holds
 TRUTHS = {"true": True, "false": False, "1": True, "0": False}
 
 
@@ -39,8 +39,8 @@ class Argument:
     def checked(self, value: Any) -> Any:
         if self.choices and value not in self.choices:
             raise BadInput(f"{self.name}:={value} is not known; choose one of {', '.join(self.choices)}")
-        if not isinstance(value, str) and not 0 <= value < math.inf:
-            raise BadInput(f"{self.name}:={value} cannot be used; give a finite number from 0 up")
+        if not isinstance(value, str) and not 0 <= value <= LARGEST:
+            raise BadInput(f"{self.name}:={value} cannot be used; give a finite number from 0 to {LARGEST}")
         return value
 
 

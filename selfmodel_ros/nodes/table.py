@@ -141,6 +141,8 @@ class Graph:
         self._truth = load_body(values["robot"])
         values["lose"] = values["lose"] or usual_loss(self._truth)
         damaged(self._truth, f"{values['lose']}:lost", *filter(None, values["damage"].split(",")))
+        if 0 < values["speed"] < 1:
+            raise BadInput(f"speed:={values['speed']:g} is slower than real time; give 1 or more, or 0")
         if self.exit_when_done and "speed" not in given:
             values["speed"] = 0.0
         parameters = {name: values[name] for name in ("robot", "seed", "speed", "lose", "damage")}

@@ -69,6 +69,20 @@ def require_unused(path: Path) -> None:
         raise BadInput(
             f"{path} is not a new or empty folder; choose another, or resume the run that it holds"
         )
+    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise BadInput(f"{path}: cannot be made, as {nearest} is not a writable folder; choose another")
+
+
+class _Fields(dict[str, Any]):
+    """A stored file's contents. If it has been edited by hand, the error names the file."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(read_json(path))
+        self._path = path
+
+    def __missing__(self, name: str) -> Any:
+        raise BadInput(f"{self._path}: has no field {name!r}; give the file as selfmodel wrote it")
 
 
 class RunFolder:
@@ -165,7 +179,7 @@ class RunFolder:
         self.write(name, to_json(data))
 
     def read_json(self, name: str) -> dict[str, Any]:
-        return read_json(self.path / name)
+        return _Fields(self.path / name)
 
     def remove(self, name: str) -> None:
         (self.path / name).unlink(missing_ok=True)

@@ -149,6 +149,13 @@ def test_bad_input_gets_one_line_and_leaves_no_folder(line, cause, rows, capsys)
     assert [path.name for path in Path().iterdir()] == ["snake.csv"]
 
 
+def test_an_edited_run_file_is_named(capsys):
+    Path("run").mkdir()
+    Path("run/run.json").write_text('{"format": 1, "command": "identify"}')
+    assert selfmodel("identify --resume run") == 2
+    assert "run.json: has no field" in capsys.readouterr().err
+
+
 def test_help_loads_neither_numba_nor_pybullet():
     script = f"""
 import contextlib, sys

@@ -49,7 +49,8 @@ def test_a_failure_reaches_the_exit_code(ros2_launch, line, cause):
     assert cause in launch.log
 
 
-def test_the_physical_robot_waits_for_start_and_is_left_without_torque(ros2_launch, graph, tmp_path):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])  # `launch` passes on only the first
+def test_the_physical_robot_waits_for_start_and_is_left_without_torque(ros2_launch, graph, tmp_path, ending):
     with Emulator(load_body("snake"), speed=2) as robot:
         (tmp_path / "robot.yaml").write_text(config_to_yaml(robot.config("snake")))
         launch = ros2_launch("physical", "config:=robot.yaml namespace:=one out:=run")
@@ -57,5 +58,6 @@ def test_the_physical_robot_waits_for_start_and_is_left_without_torque(ros2_laun
         assert not any(servo["torque"] for servo in robot.servos)
         assert graph.call("/one/start").success
         graph.until((tmp_path / "run" / "trials.csv").exists, alive=[launch])
-        assert launch.finish(signal.SIGINT) == 0
+        launch.finish(ending)
+        graph.until(lambda: graph.probe.get_node_names() == ["probe"])
         assert not any(servo["torque"] for servo in robot.servos)

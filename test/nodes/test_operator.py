@@ -1,5 +1,6 @@
 """A physical robot, emulated, moves only when its operator says so."""
 
+import json
 import os
 import signal
 import time
@@ -7,10 +8,20 @@ import time
 import numpy as np
 import pytest
 
+from selfmodel_ros.body.body_json import body_hash
 from selfmodel_ros.body.catalog import load_body
+from selfmodel_ros.gait.cycle import Gait
 from selfmodel_ros.robots.config import config_to_yaml
 from selfmodel_ros.robots.emulation.emulator import Emulator
-from selfmodel_ros.runs.folder import RunFolder
+from selfmodel_ros.runs.folder import RunFolder, to_json
+from selfmodel_ros.runs.gait_file import gaits_to_json
+
+pytest.importorskip("rclpy", reason="ROS 2's rclpy is not installed")
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from std_msgs.msg import String
+
+from selfmodel_ros.nodes.shell import LATCHED
 
 PROMPT = "`ros2 service call /start std_srvs/srv/Trigger` or `selfmodel call /start`"
 
@@ -83,6 +94,25 @@ def test_play_waits_for_start_and_ends_with_torque_off(robot, graph, run):
     assert launch.finish() == 0
     assert run.has("play.json")
     assert not has_torque(robot)
+
+
+def test_stop_withdraws_an_unused_autostart_and_no_node_outlives_the_launcher(robot, graph, run):
+    arguments = {"model": "snake", "autostart": True, "estimation": False}  # so it waits for its gaits
+    launch = graph.up("physical", config="robot.yaml", out=run.path, **arguments)
+    states = graph.listen(DiagnosticStatus, "driver_state", LATCHED)
+    questions, answers = graph.listen(String, "trials", LATCHED), graph.publisher(String, "models", LATCHED)
+    graph.until(lambda: questions and json.loads(questions[-1].data)["wants"] == "gaits", alive=[launch])
+    assert graph.call("stop").success
+    graph.until(lambda: "was stopped" in states[-1].message and stays(lambda: not has_torque(robot)))
+
+    gait = Gait(np.radians([[5, 0, 0, 0], [0, 0, 0, 5]]), 0.5, "forward", body_hash(load_body(run.path)))
+    answers.publish(String(data=to_json({**json.loads(questions[-1].data), "gaits": gaits_to_json([gait])})))
+    graph.until(lambda: PROMPT in launch.log, alive=[launch])
+    assert not has_torque(robot)
+    assert graph.call("start").success
+    graph.until(lambda: has_torque(robot), alive=[launch])
+    launch.finish(signal.SIGKILL)
+    graph.until(lambda: not has_torque(robot) and graph.probe.get_node_names() == ["probe"])
 
 
 def test_a_simulation_never_drives_a_physical_robot(robot, graph):
