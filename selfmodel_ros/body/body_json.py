@@ -87,7 +87,7 @@ def _to_json(record: Part | Joint) -> dict[str, Any]:
 
 
 def _from_json(kind: type[Record], value: Any) -> Record:
-    given = {}
+    given: dict[str, Any] = {}
     for field in fields(kind):
         name = field.name
         if name not in value and field.default is not MISSING:

@@ -41,7 +41,7 @@ def held_poses(joints: Stream, tilts: Stream, goals: Stream | None = None) -> li
         trial = Trial(tuple(_command(goals, start, pose).tolist()), (roll, pitch), tuple(pose.tolist()))
         if lean((roll, pitch)) > ABORT_TILT:
             trial = replace(trial, tilt=None, status="tilt")
-        if trials and np.abs(pose - trials[-1].measured).max() < _SAME_POSE:
+        if trials and np.abs(pose - np.array(trials[-1].measured)).max() < _SAME_POSE:
             trials.pop()  # one hold, broken by a glitch or a knock
         trials.append(trial)
     flat = [row for row, trial in enumerate(trials) if np.abs(trial.command).max() < _SAME_POSE]
@@ -76,5 +76,5 @@ def _drifts(readings: Array) -> bool:
 
 def _command(goals: Stream | None, time: float, pose: Array) -> Array:
     """The last command, if the joints have reached it; else the joints' own readings stand in for it."""
-    earlier = () if goals is None else goals.between(-math.inf, time)
+    earlier = np.empty(0) if goals is None else goals.between(-math.inf, time)
     return earlier[-1] if len(earlier) and np.abs(earlier[-1] - pose).max() < _REACHED else pose

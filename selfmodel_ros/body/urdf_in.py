@@ -213,10 +213,10 @@ def _hinge(group: _Group, box: Part, numbers: dict[str, int], state: Any) -> tup
     kind: AxisKind = "unknown"
     direction, zero = 1, 0.0
     if abs(axis @ LIFTING) > _SQUARE:
-        kind, direction, zero = "lifting", round(axis @ LIFTING), math.atan2(turn[2, 0], turn[2, 2])
+        kind, direction, zero = "lifting", round(float(axis @ LIFTING)), math.atan2(turn[2, 0], turn[2, 2])
     elif abs(axis @ SWINGING) > _SQUARE:
         yaw = math.atan2(turn[1, 0], turn[0, 0])
-        kind, direction, zero = "swinging", round(axis @ SWINGING), math.remainder(yaw, math.pi / 2)
+        kind, direction, zero = "swinging", round(float(axis @ SWINGING)), math.remainder(yaw, math.pi / 2)
     forward = _typed(axis * direction)
     joint = Joint(
         parent=numbers[parent.link],

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from selfmodel_ros.body.model import FACES, Body
-from selfmodel_ros.body.parts import Array
+from selfmodel_ros.body.parts import Array, Vector
 from selfmodel_ros.body.tilt import rotation_from_rpy
 from selfmodel_ros.runs.words import UNSURE, percent
 
@@ -72,7 +72,7 @@ def moment(actions: int, confidence: float) -> str:
     return f"after {actions} action{'s' * (actions != 1)}: {percent(confidence)} sure"
 
 
-def moved(boxes: Sequence[Box], position: ArrayLike, rotation: Array) -> list[Box]:
+def moved(boxes: Sequence[Box], position: Array | Vector, rotation: Array) -> list[Box]:
     return [replace(box, center=rotation @ box.center + position, axes=rotation @ box.axes) for box in boxes]
 
 
