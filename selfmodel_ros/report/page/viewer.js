@@ -86,7 +86,8 @@ function draw(canvas, frame, yaw, height) {
 
   pen.globalAlpha = 1;
   for (const box of farthestFirst(frame.boxes, camera)) {
-    const [label, color, center, length, width, rise] = box, top = add(center, rise, Math.sign(dot(rise, camera.toward)));
+    const [label, color, center, length, width, rise] = box;
+    const middleOf = (edge) => add(center, edge, Math.sign(dot(edge, camera.toward))); // of the near face that it points to
     for (const { corners, normal } of facing(box, camera.toward)) {
       const light = 0.68 + 0.35 * Math.max(dot(normal, LIGHT), 0);
       Object.assign(pen, { fillStyle: shaded(color, light), strokeStyle: shaded(color, 0.72 * light) });
@@ -95,9 +96,11 @@ function draw(canvas, frame, yaw, height) {
       pen.stroke();
     }
     pen.fillStyle = label.endsWith("?") ? "#1f2937" : "#fff";
-    pen.fillText(label, ...seen(top));
+    const shown = (edge) => Math.abs(dot(edge, camera.toward)) / dot(edge, edge); // grows with its face's area, as seen
+    const broadest = [length, width, rise].reduce((best, edge) => (shown(edge) > shown(best) ? edge : best));
+    pen.fillText(label, ...seen(middleOf(broadest)));
     if (!label) { // the trunk carries an arrow that points forward
-      trace([[[0.6, 0], [-0.4, 0.35], [-0.15, 0], [-0.4, -0.35]].map(([u, v]) => add(add(top, length, u), width, v))]);
+      trace([[[0.6, 0], [-0.4, 0.35], [-0.15, 0], [-0.4, -0.35]].map(([u, v]) => add(add(middleOf(rise), length, u), width, v))]);
       pen.fill();
     }
   }
