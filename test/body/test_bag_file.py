@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from selfmodel_ros.body import bag_file
 from selfmodel_ros.body.tilt import up_from_tilt
 from selfmodel_ros.body.trials_file import read_trials
+from selfmodel_ros.cli.main import main
 from selfmodel_ros.errors import BadInput
 
 STORE = get_typestore(Stores.ROS2_JAZZY)
@@ -103,6 +104,15 @@ def test_a_bag_is_read_by_its_folder_or_any_of_its_files(record, storage):
     bag = record(JOINTS | TILT, storage=storage)
     for path in (bag, *bag.iterdir()):
         assert_found(read_trials(path))
+
+
+def test_fit_takes_a_bag_and_logs_its_poses(record, tmp_path):
+    parts, run = tmp_path / "parts.yaml", tmp_path / "run"
+    box = "{size: [0.1, 0.05, 0.03], mass: 0.2}"
+    parts.write_text(f"trunk: {box}\nparts: [{box}, {box}, {box}]")
+    code = main(["fit", str(record(JOINTS | TILT)), "--parts", str(parts), "--out", str(run)])
+    assert code in (0, 3)  # four poses need not settle a body
+    assert_found(read_trials(run))
 
 
 def test_recorded_commands_are_used_where_the_joints_sag(record):
