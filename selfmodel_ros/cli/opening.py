@@ -16,7 +16,7 @@ from selfmodel_ros.cli.options import resume_run, settings_of
 from selfmodel_ros.errors import BadInput
 from selfmodel_ros.robots.replay import ReplayRobot
 from selfmodel_ros.robots.robot import Performer
-from selfmodel_ros.runs.folder import RUN, RunFolder
+from selfmodel_ros.runs.folder import RUN, TRIALS, RunFolder
 
 USUAL_PARTS = "starfish"
 SETTINGS = ("robot", "replay", "method", "physics", "seed")
@@ -32,6 +32,8 @@ def open_run(args: argparse.Namespace, command: str, **settings: Any) -> RunFold
         )
     parts = None if args.parts is None else load_parts(args.parts)
     if args.robot is None:
+        if source := _run_that_recorded(args.replay):
+            parts, settings["calibration"] = parts or source.parts, source.settings["calibration"]
         parts = _parts_of_recording(args.replay, parts, args.actions)
     else:
         body = load_body(args.robot)
@@ -56,6 +58,12 @@ def open_robot(folder: RunFolder) -> Performer:
         if not np.allclose(robot.perform(logged.command).tilt or 0, logged.tilt or 0):
             raise BadInput(f"{settings['replay']}: has changed since the run's action {row}; begin a new run")
     return robot
+
+
+def _run_that_recorded(path: Path) -> RunFolder | None:
+    """A run knows its robot's parts, and what its commands meant."""
+    run = RunFolder(path.parent if path.name == TRIALS else path)
+    return run if run.has(RUN) else None
 
 
 def _parts_of_recording(path: Path, parts: PartSet | None, actions: int | None) -> PartSet:

@@ -110,6 +110,14 @@ def test_fit_uses_every_row_and_survives_a_wild_one(rows):
     assert (stored("model.json")["parents"], stored("model.json")["actions"]) == (SNAKE.parents, 16)
 
 
+@pytest.mark.parametrize("recording", ["first", "first/trials.csv"])
+def test_a_runs_trials_bring_its_parts_and_calibration(rows, recording):
+    calibration = {"setup": "bench", "ids": [1, 2, 3, 4], "directions": [-1] * 4, "zeros": [3.0] * 4}
+    RunFolder.create("first", "record", SNAKE.part_set(), calibration=calibration).add_trials(rows[:1])
+    assert selfmodel(f"fit {recording} --out run") == 3
+    assert (RunFolder("run").parts, stored("run.json")["calibration"]) == (SNAKE.part_set(), calibration)
+
+
 def test_a_dead_sensor_cannot_tell_but_leaves_its_guess(rows, capsys):
     Path("dead.csv").write_text(trials_to_csv([replace(row, tilt=(0.0, 0.0)) for row in rows[:8]]))
     assert selfmodel("fit dead.csv --parts snake --out run") == 3
