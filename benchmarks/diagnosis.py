@@ -96,7 +96,7 @@ def simulate(model: Body, faults: list[Damage], seed: int, limit: int, finish: b
 
 def one_fault(model: Body, seed: int, limit: int = 4) -> Outcome:
     fault = random_fault(np.random.default_rng(seed), model, KINDS[seed % len(KINDS)], list(model.order))
-    return simulate(model, [fault], seed, limit)
+    return simulate(model, [fault], seed, limit, finish=False)
 
 
 def two_faults(seed: int) -> Outcome:
@@ -109,14 +109,14 @@ def two_faults(seed: int) -> Outcome:
 def edge_fault(seed: int) -> Outcome:
     """The smallest faults that count."""
     kind, amount = [("shortened", 0.2), ("offset", math.radians(10)), ("offset", -math.radians(10))][seed % 3]
-    return simulate(STARFISH, [Damage(seed // 3 % len(STARFISH) + 1, kind, amount)], seed, 4)
+    return simulate(STARFISH, [Damage(seed // 3 % len(STARFISH) + 1, kind, amount)], seed, 4, finish=False)
 
 
 def miswired(model: Body, seed: int) -> Outcome:
     """Two ids swapped and another servo reversed; on odd seeds a second pair is swapped too."""
     a, b, c, d, e = (np.random.default_rng(seed).permutation(len(model))[:5] + 1).tolist()
     faults = [Damage(a, "swapped", other=b), Damage(c, "reversed"), Damage(d, "swapped", other=e)]
-    return simulate(model, faults[: 2 + seed % 2], seed, 8)
+    return simulate(model, faults[: 2 + seed % 2], seed, 8, finish=False)
 
 
 def shuffled(seed: int) -> Outcome:
@@ -143,7 +143,7 @@ def ruler_built(seed: int) -> Outcome:
         seed % 3 > 0
     )
     with simulated_robot(damaged(built, *faults), seed) as robot:
-        return follow(certain_of(STARFISH), robot, faults, seed, 8)
+        return follow(certain_of(STARFISH), robot, faults, seed, 8, finish=False)
 
 
 @cache
@@ -166,7 +166,7 @@ def days_later(seed: int) -> Outcome:
         for fault in faults:
             robot.damage(fault)
         robot.sleep(1.0)
-        return follow(identified(first), robot, faults, seed, 4)
+        return follow(identified(first), robot, faults, seed, 4, finish=False)
 
 
 def off_centre(body: Body, seed: int) -> Body:

@@ -9,7 +9,7 @@ from selfmodel_ros.robots.simulated import simulated_robot
 from selfmodel_ros.runs.model_file import certain_of
 
 STARFISH = load_body("starfish")
-POSES = np.radians([[-30, -15, -5, -15, -30, -30, -30, -30], [-5, -15, -30, -15, -30, -30, -30, -30]])
+POSES = np.radians([[-30, 0, 0, 0, -30, 0, 0, 0], [0, -30, 0, 0, 0, -30, 0, 0]])
 
 
 def readings(prepare=lambda robot: None, nudge_at=None):

@@ -25,6 +25,7 @@ FEWEST_FOR_WIRING, LAST_SEARCH = 4, 48  # actions between which they are searche
 LEAST_KNOWN = 0.6  # the mean probability of the model's parents, below which it is no basis for a diagnosis
 # A physical robot may be wired in any way, so it begins with small actions.
 GUARDED_REACH = tuple(map(math.radians, (25, 45)))
+FEWEST = {False: 2, True: 5}  # readings, by whether the first were small
 
 
 def require_known(belief: Belief) -> None:
@@ -59,7 +60,7 @@ class Diagnoser:
         read, most = len(self._posterior.readings), max(12, 2 * len(self._limits))
         settled = self.diagnosis.probability >= ENOUGH or self.gain < FUTILE or self._has_stalled()
         # It takes many readings to find a wiring that is thoroughly wrong.
-        least = most if self._posterior.unexplained > PUZZLED else 2
+        least = most if self._posterior.unexplained > PUZZLED else FEWEST[self._guarded]
         return (settled and read >= least) or read >= most or len(self._trials) >= 2 * most
 
     def ask(self, candidates: ArrayLike | None = None) -> Array:

@@ -70,8 +70,8 @@ class Planner:
         self._posterior, self._rng = posterior, rng
         rows, self._weights = _thinned(posterior.weights, rng)
         self._sample = posterior.pool[rows]
-        names = posterior.catalogue.groups(posterior.catalogue.names[self._sample])[1]
-        self._answers = np.stack([names, self._sample.any(axis=1)])
+        names = posterior.catalogue.names[posterior.named[rows]]
+        self._answers = np.stack([posterior.catalogue.groups(names)[1], names.any(axis=1)])
         # Before the readings have told, an action is chosen to work on a usual robot.
         made = posterior.joint.sum(axis=(0, 2))
         self._workmanship = WORKMANSHIPS[0 if made[0] > 0.6 else 1 + int(made[1:].argmax())]

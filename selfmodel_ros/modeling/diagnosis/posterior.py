@@ -1,11 +1,14 @@
 """The probability of each hypothesis, given a log."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from selfmodel_ros.body.damage import Damage
+from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.modeling.diagnosis.catalogue import MOST_FAULTS, Catalogue, Hypotheses
@@ -18,6 +21,8 @@ from selfmodel_ros.modeling.diagnosis.workmanship import log_priors
 INCOMPLETE = 0.01  # the prior that something is wrong which the catalogue lacks
 WORK = 200_000  # hypotheses × trials × parts that are carried from one action to the next
 FEWEST = 300  # hypotheses that are carried, however long the log
+# A ruler's errors are ordinary. These lie below the smallest faults that must be found, 20% and 10°.
+SLIGHT_CUT, SLIGHT_OFFSET = 0.15, math.radians(7.5)
 HOPELESS = 25  # nats behind the leader at which a hypothesis leaves
 LEADERS = 4  # hypotheses whose neighbours join the pool
 
@@ -55,27 +60,39 @@ class Posterior:
         self.joint = np.exp(logs - overall)  # indexed as Fit.log_likelihood
         self.unexplained = float(self.joint[..., 1].sum())
         self.weights = self.joint.sum(axis=(1, 2))
+        self._amounts, is_slight = self._refined()
+        self.named = np.where(is_slight, 0, self.pool)  # the pool, less the faults that proved ordinary
 
     def leading_faults(self) -> list[Damage]:
         return self.faults(int(self.weights.argmax()))
 
     def faults(self, row: int) -> list[Damage]:
-        """One hypothesis of the pool, with its amounts refined by the readings."""
-        shares = self.joint[row].sum(axis=1) + 1e-300
-        errors = shares @ self.fit.errors[row] / shares.sum()
-        faults = []
-        for index in filter(None, self.pool[row]):
-            fault = self.catalogue.faults[index]
-            at, amount = fault.part - 1, fault.amount
-            seen = self.readings[np.isfinite(self.readings[:, at]), at]
-            if fault.kind == "shortened":
-                amount = np.clip(amount - errors[LENGTH][at], 0.01, 0.99)
-            elif fault.kind == "stuck" and len(seen):
-                amount = np.median(seen)
-            elif fault.kind in ("stuck", "offset"):
-                amount += errors[ZERO][at] * self.body.joints[at].direction
-            faults.append(replace(fault, amount=float(amount)))
-        return faults
+        """One row of `named`, with its amounts refined by the readings."""
+        entries = zip(self.named[row], self._amounts[row].tolist(), strict=True)
+        return [replace(self.catalogue.faults[index], amount=amount) for index, amount in entries if index]
+
+    def _refined(self) -> tuple[Array, NDArray[np.bool_]]:
+        """For each fault in the pool: its amount, and whether that is too slight to count."""
+        faults, pool = self.catalogue.faults, self.pool
+        shares = self.joint.sum(axis=2) + 1e-300
+        errors = np.einsum("hw,hwe->he", shares / shares.sum(axis=1, keepdims=True), self.fit.errors)
+        at = np.array([fault.part - 1 for fault in faults])[pool]
+        listed = np.array([fault.amount for fault in faults])[pool]
+        is_cut, is_stuck, is_offset = (
+            self.catalogue.having[kind].any(axis=1)[pool] for kind in ("shortened", "stuck", "offset")
+        )
+        directions = [joint.direction for joint in self.body.joints]
+        cuts = np.clip(listed - np.take_along_axis(errors[:, LENGTH], at, axis=1), 0.01, 0.99)
+        angles = listed + np.take_along_axis(errors[:, ZERO] * directions, at, axis=1)
+        read = (
+            np.ma.median(np.ma.masked_invalid(self.readings), axis=0).filled(np.nan)[at]
+            if len(self.readings)
+            else np.nan
+        )
+        amounts = np.select(
+            [is_cut, is_stuck & np.isfinite(read), is_stuck | is_offset], [cuts, read, angles]
+        )
+        return amounts, (is_cut & (cuts < SLIGHT_CUT)) | (is_offset & (np.abs(angles) < SLIGHT_OFFSET))
 
     def _next_pool(self, before: "Posterior | None", count: int) -> Hypotheses:
         catalogue, singles = self.catalogue, self.catalogue.singles()

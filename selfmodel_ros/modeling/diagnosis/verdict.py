@@ -86,7 +86,7 @@ def _percent(probability: float) -> str:
 def _faults(posterior: Posterior, row: int) -> list[Damage]:
     """Refining a cut must not carry it across the line between shortened and lost."""
     faults, line = [], 1 - LEAST_LEFT
-    for fault, index in zip(posterior.faults(row), filter(None, posterior.pool[row]), strict=True):
+    for fault, index in zip(posterior.faults(row), filter(None, posterior.named[row]), strict=True):
         listed = posterior.catalogue.faults[index]
         if kind_of(fault) != kind_of(listed):
             fault = replace(fault, amount=line + math.copysign(0.01, listed.amount - line))
@@ -145,7 +145,7 @@ def _ranked(posterior: Posterior, complete: Array) -> tuple[list[tuple[int, floa
 
     The faulty parts are settled first, or two kinds on one part would split its vote.
     """
-    catalogue, pool = posterior.catalogue, posterior.pool
+    catalogue, pool = posterior.catalogue, posterior.named
     accounts = catalogue.groups(catalogue.names[pool])[1]
     totals = np.bincount(accounts, complete)
     places = catalogue.groups(np.array([fault.part for fault in catalogue.faults])[pool])[1]
@@ -161,7 +161,7 @@ def _ranked(posterior: Posterior, complete: Array) -> tuple[list[tuple[int, floa
 def _unexplained(posterior: Posterior, excused: Iterable[int]) -> Finding:
     """It is laid at the part whose faults come nearest to explaining the tilts."""
     body, incomplete = posterior.body, posterior.joint[..., 1].sum(axis=1)
-    parts = np.array([fault.part for fault in posterior.catalogue.faults])[posterior.pool]
+    parts = np.array([fault.part for fault in posterior.catalogue.faults])[posterior.named]
     blame = np.bincount(parts.ravel(), incomplete.repeat(parts.shape[1]), len(body) + 1)
     blame[[0, *excused]] = -1
     part = max(int(blame.argmax()), 1)
@@ -185,9 +185,9 @@ def judge(belief: Belief, posterior: Posterior, actions: int, share: float = 1.0
     rival = f"{others[0][0]} ({_percent(others[0][1])})" if others and others[0][1] >= 0.1 else ""
 
     faults, findings = [], list(rewiring)
-    for fault, index in zip(_faults(posterior, row), filter(None, posterior.pool[row]), strict=True):
+    for fault, index in zip(_faults(posterior, row), filter(None, posterior.named[row]), strict=True):
         if fits or posterior.servos[index] > SERVO_PROOF:
-            having = (names[posterior.pool] == names[index]).any(axis=1)
+            having = (names[posterior.named] == names[index]).any(axis=1)
             faults.append(fault)
             findings += _findings(body, fault, float((complete if fits else posterior.weights)[having].sum()))
     if not fits:
@@ -202,7 +202,7 @@ def judge(belief: Belief, posterior: Posterior, actions: int, share: float = 1.0
     return Diagnosis(
         findings=tuple(sorted(findings, key=lambda finding: (-round(finding.probability, 2), finding.part))),
         probability=probability,
-        sound=0.0 if posterior.wiring.faults() else float(complete[0]),
+        sound=0.0 if posterior.wiring.faults() else float(complete[~posterior.named.any(axis=1)].sum()),
         sure=settled >= SURE and all(finding.kind != UNEXPLAINED for finding in findings),
         alternatives=tuple(others),
         actions=actions,

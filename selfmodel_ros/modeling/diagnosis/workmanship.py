@@ -29,7 +29,7 @@ WORKMANSHIPS = (
     Workmanship(0.3, 0.005, 0.7, 0.01, 0.6, 0.008, 0.02, 0.1, 0.06, prior=0.45),  # built to its model
     Workmanship(0.3, 0.03, 1.5, 0.04, 2.5, 0.04, 0.08, 0.2, 0.3, prior=0.25),  # usual, and read on one day
     Workmanship(1.1, 0.05, 1.5, 0.04, 2.5, 0.04, 0.08, 0.2, 0.3, prior=0.2),  # usual, and unsteady
-    Workmanship(0.6, 0.05, 3.0, 0.05, 4.0, 0.06, 0.10, 0.2, 0.3, prior=0.1),  # measured with a ruler
+    Workmanship(0.4, 0.015, 3.0, 0.04, 3.5, 0.06, 0.10, 0.15, 0.2, prior=0.1),  # measured with a ruler
 )
 # A loaded joint may give way in one pose only. So no single reading proves a small fault.
 SAG, SAG_FLOOR = 0.1, math.radians(1)  # a share of the tilt, and in every direction
