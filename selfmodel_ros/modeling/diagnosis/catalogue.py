@@ -32,6 +32,8 @@ _CUTS = (
     (0.88, 0.04, 2),
 )
 _OFFSETS = ((11, 2.5, 2.5), (17, 3, 2), (25, 4, 1), (35, 5, 0.4), (48, 6, 0.2), (65, 8, 0.04), (85, 8, 0.04))
+# Too slight to be a finding. But it may change which corners touch the floor, which the filter cannot follow.
+_SLIGHT_OFFSET = (5, 1, 5)
 _STUCK = ((0, 8, 2), (25, 9, 1.5), (55, 12, 1))
 _WHOLE = {"reversed": 8, "limp": 6, UNEXPLAINED: 1}
 _LOST, _SWAPS = 10, 4
@@ -45,7 +47,7 @@ def _faults_of(body: Body, part: int) -> Iterator[tuple[Damage, float, float]]:
     driven = body.joints[part - 1].state == "sound"
     for kind, prior in _WHOLE.items() if driven else ():
         yield Damage(part, kind), 0.0, prior
-    for kind, angles in (("offset", _OFFSETS), ("stuck", _STUCK)) if driven else ():
+    for kind, angles in (("offset", (_SLIGHT_OFFSET, *_OFFSETS)), ("stuck", _STUCK)) if driven else ():
         for degrees, width, prior in angles:
             for sign in (1, -1) if degrees else (1,):
                 yield Damage(part, kind, sign * math.radians(degrees)), math.radians(width), prior
