@@ -74,6 +74,7 @@ class Estimation(WorkerNode):
             )
             return
         start = time.perf_counter()
+        belief: Belief | None
         try:
             belief, results = self._think(question)
         except SelfModelError as error:

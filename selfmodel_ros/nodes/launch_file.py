@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown, TimerAction
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
-from launch import LaunchContext, LaunchDescription
 from selfmodel_ros.errors import SelfModelError
 from selfmodel_ros.nodes.arguments import LAUNCHES
 from selfmodel_ros.nodes.table import SHUTDOWN_SECONDS, TETHER, Graph, Process

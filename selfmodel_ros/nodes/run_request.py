@@ -14,7 +14,7 @@ from selfmodel_ros.gait.cycle import Gait
 from selfmodel_ros.homeokinesis.rules import check_duration
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.nodes.arguments import EXPLORATION
-from selfmodel_ros.robots.calibration import translate
+from selfmodel_ros.robots.calibration import Calibration, translate
 from selfmodel_ros.robots.config import load_config
 from selfmodel_ros.runs.folder import MODEL, RUN, RunFolder, in_full, require_unused
 from selfmodel_ros.runs.gait_file import GAIT, gaits_to_json, load_gaits, require_fit
@@ -31,7 +31,7 @@ class RunRequest:
 
     def __init__(self, given: Mapping[str, Any]) -> None:
         self._given, self.physical = given, bool(given["config"])
-        self._calibration = None
+        self._calibration: Calibration = None
         self._check_mode()
         # With the same `out` and `resume`, one command line begins a run and carries on after a restart.
         either_way = bool(given["out"]) and Path(given["out"]) == Path(given["resume"])

@@ -87,6 +87,7 @@ class Recovery:
             self._operator.doing("walking")
             try:
                 self.robot.recover()
+                self.robot.move(self.robot.flat)  # legs that sagged without torque would look like a fault
                 fault = walk(
                     self.robot, gaits, self.belief, velocity, lambda: alarmed() or until(), self._operator.say
                 )
