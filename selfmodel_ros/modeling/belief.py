@@ -39,9 +39,7 @@ class Belief:
     fit_error: float  # mean absolute difference between predicted and measured angles; rad
     noise: float = 0.0  # inferred scatter of a reading; rad
     doubt: str = ""  # one line on why no body can be trusted (a dead sensor, a poor fit); else empty
-    guard: tuple[
-        Body, ...
-    ] = ()  # further bodies to judge safety by, while the ensemble may miss the real one
+    guard: tuple[Body, ...] = ()  # further bodies to test and judge safety by, while one may be the real one
 
 
 class Estimator(Protocol):

@@ -11,11 +11,14 @@ from selfmodel_ros.modeling.default.consensus import Consensus, consensus_of
 from selfmodel_ros.modeling.default.credit import credit_after, doubt_about, trust
 from selfmodel_ros.modeling.default.genome import bodies_of, make_kit
 from selfmodel_ros.modeling.default.prior import flat_centers_of
+from selfmodel_ros.modeling.default.rivals import Contest, contest
 from selfmodel_ros.modeling.default.search import MOST_TRIALS, Scorer, Search, StaticsScorer
 
 SURE = 0.97
 SURE_OF_WIRING = 0.9
 _LEAST_EFFORT = 0.2
+_CONTESTED = 0.5  # the share of the samples from which a tree is worth testing against rivals
+_RIVAL_COPIES, _MOST_RIVALS = 4, 32  # copies make the explorer heed the last few
 
 
 class TemperedEstimator:
@@ -57,7 +60,7 @@ class TemperedEstimator:
 
     def _learn(self, fresh: list[Trial]) -> None:
         self._fitted += fresh
-        misses = np.median(self._scorer.misses(self._consensus.ensemble, fresh), axis=0)
+        misses = self._scorer.misses(self._consensus.ensemble, fresh)
         self._credit = credit_after(self._credit, misses, self._fitted, self._consensus.noise)
         self._climb(
             _LEAST_EFFORT if self._is_settled() else min(1, len(self._fitted) / len(self._parts) * 1.5)
@@ -75,15 +78,18 @@ class TemperedEstimator:
 
     def _belief(self) -> Belief:
         found, fitted = self._consensus, self._fitted
-        misses = self._scorer.misses(found.best[None], fitted)[0] if fitted else np.zeros(1)
-        doubt = doubt_about(misses, fitted, found.noise)
-        if self._log and not fitted:
-            doubt = "every action was abandoned, so there is nothing to fit"
-        believed = 0.0 if doubt else self._trust()
-        confidence = found.share * believed
-        sure = confidence >= SURE and bool(found.parts[:, 2:].min() >= SURE_OF_WIRING)
         genomes = np.concatenate([found.best[None], found.ensemble])
         best, *ensemble = bodies_of(genomes, self._parts, self._kit)
+        misses = self._scorer.misses(found.best[None], fitted)[0] if fitted else np.zeros(1)
+        contested = fitted and found.share >= _CONTESTED
+        rivals = contest(found.best, best, self._kit, fitted) if contested else Contest(0.0, (), "")
+        doubt = rivals.doubt or doubt_about(misses, fitted, found.noise)
+        if self._log and not fitted:
+            doubt = "every action was abandoned, so there is nothing to fit"
+        believed = 0.0 if doubt else self._trust() / (1 + rivals.odds)
+        confidence = found.share * believed
+        sure = confidence >= SURE and bool(found.parts[:, 2:].min() >= SURE_OF_WIRING)
+        warm = () if sure else bodies_of(self._samples.warm[::2], self._parts, self._kit)
         centers = flat_centers_of(genomes, self._kit)
         spreads = np.sqrt(np.square(centers[1:] - centers[0]).sum(axis=2).mean(axis=0))
         parts = tuple(
@@ -102,5 +108,5 @@ class TemperedEstimator:
             fit_error=float(misses.mean()),
             noise=found.noise,
             doubt=doubt,
-            guard=() if sure else bodies_of(self._samples.warm[::2], self._parts, self._kit),
+            guard=warm + (rivals.standing * _RIVAL_COPIES)[:_MOST_RIVALS],
         )

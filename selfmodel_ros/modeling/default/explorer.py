@@ -10,11 +10,12 @@ from selfmodel_ros.body.parts import Array, PartSet
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.errors import CouldNotTell
 from selfmodel_ros.modeling.belief import Belief, untried
+from selfmodel_ros.modeling.default.credit import is_numb
 from selfmodel_ros.modeling.default.information import information
 from selfmodel_ros.physics.forecast import GENTLE, Forecast, forecast, passing
 from selfmodel_ros.physics.table import pack_all
 
-FIRST_REACH, DOUBTING_REACH, WIDEST_REACH = GENTLE, math.radians(45), math.radians(60)
+FIRST_REACH, DOUBTING_REACH, WIDEST_REACH = GENTLE, math.radians(45), math.radians(52)
 GROWTH = math.radians(4)  # of the reach with each reading
 SHAKY = math.radians(2)  # a pose that a nudge turns by more than this balances on an edge
 CAUTION = 10  # an action loses this share of its worth for each share of the models that it harms
@@ -31,9 +32,13 @@ class InformedExplorer:
         self._limits, self._seed, self._guarded = parts.limits, seed, guarded
 
     def choose(self, belief: Belief, trials: Sequence[Trial], candidates: Array | None = None) -> Array:
+        if belief.doubt and is_numb(
+            trials
+        ):  # a dead sensor cannot end an action that tips the robot, so stop early
+            raise CouldNotTell(f"could not tell: {belief.doubt}")
         rng = np.random.default_rng([self._seed, 1, len(trials)])
         bodies = belief.ensemble + belief.guard
-        designs = [[(j.parent, j.face, j.direction, *j.axis) for j in body.joints] for body in bodies]
+        designs = [[(j.parent, j.rotation[2], j.gain, *j.axis) for j in body.joints] for body in bodies]
         trees = np.unique(designs, axis=0, return_inverse=True)[1].ravel()
         tables = pack_all(bodies)
         abandoned = [trial for trial in trials if not trial.ok]
