@@ -82,9 +82,9 @@ def _plan(args: argparse.Namespace, config: RobotConfig | None) -> tuple[Belief,
         belief, parts = known_model(args.model, config.parts, config.calibration), config.parts
         settings |= {"guarded": True, "config": in_full(args.config), "calibration": config.calibration}
     else:
-        recorded_under = args.replay and calibration_beside(args.replay)
-        settings["calibration"] = recorded_under or calibration_of(args.model)
-        belief = translated(args.model, settings["calibration"])
+        recorded_under = calibration_beside(args.replay) if args.replay else None
+        calibration = settings["calibration"] = recorded_under or calibration_of(args.model)
+        belief = translated(args.model, calibration)
         parts = belief.best.part_set() if args.parts is None else load_parts(args.parts)
         _require_parts(args.parts, parts, belief)
     if args.robot is not None:

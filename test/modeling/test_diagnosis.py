@@ -176,6 +176,14 @@ def test_joint_sensors_never_count_against_a_sound_servo(error):
     assert servo_evidence(STARFISH, catalogue, trials).max() < 0.1
 
 
+def test_a_limp_joint_is_not_cleared_by_falling_to_where_it_was_sent():
+    angles = np.radians([[-70, -70], [34, 18], [-23, 11], [70, 70]])  # commanded and read
+    trials = [Trial((0, 0, 0, sent), (0.0, 0.0), (0, 0, 0, read)) for sent, read in angles]
+    body = replace(SNAKE, parts=tuple(replace(part, limits=tuple(angles[[0, 3], 0])) for part in SNAKE.parts))
+    catalogue = Catalogue(body)
+    assert servo_evidence(body, catalogue, trials)[catalogue.faults.index(Damage(4, "limp"))] > 7
+
+
 def test_a_silent_servo_points_to_a_lost_part():
     catalogue = Catalogue(STARFISH)
     evidence = servo_evidence(STARFISH, catalogue, [Trial((0.0,) * 8, None, status="silent joint_6")])

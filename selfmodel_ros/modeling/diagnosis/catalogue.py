@@ -35,7 +35,7 @@ _OFFSETS = ((11, 2.5, 2.5), (17, 3, 2), (25, 4, 1), (35, 5, 0.4), (48, 6, 0.2), 
 # Too slight to be a finding. But it may change which corners touch the floor, which the filter cannot follow.
 _SLIGHT_OFFSET = (5, 1, 5)
 _STUCK = ((0, 8, 2), (25, 9, 1.5), (55, 12, 1))
-_WHOLE = {"reversed": 8, "limp": 6, UNEXPLAINED: 1}
+_WHOLE: dict[str, float] = {"reversed": 8, "limp": 6, UNEXPLAINED: 1}
 _LOST, _SWAPS = 10, 4
 _OUTERMOST = 3  # times likelier than any other part to break, since it takes the knocks
 

@@ -71,7 +71,7 @@ class Planner:
         rows, self._weights = _thinned(posterior.weights, rng)
         self._sample = posterior.pool[rows]
         names = posterior.catalogue.names[posterior.named[rows]]
-        self._answers = np.stack([posterior.catalogue.groups(names)[1], names.any(axis=1)])
+        self._answers = np.stack([posterior.catalogue.groups(names)[1], names.any(axis=1)], dtype=np.intp)
         # Before the readings have told, an action is chosen to work on a usual robot.
         made = posterior.joint.sum(axis=(0, 2))
         self._workmanship = WORKMANSHIPS[0 if made[0] > 0.6 else 1 + int(made[1:].argmax())]

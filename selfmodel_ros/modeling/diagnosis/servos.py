@@ -14,6 +14,7 @@ SENSOR_ERROR = math.radians(2.5)  # of a sound joint's reading from its command
 ASTRAY = math.radians(6)  # a reading further than this from the command is believed instead of it
 REPEAT = math.radians(0.5)  # between two readings of a joint that has not moved
 ANYWHERE = -math.log(math.radians(160))  # log density of a reading that could be any angle
+AT_STOP = 0.3  # the chance that a limp joint rests at an end of its range
 # The chance that a servo is silent, and that an action overloads it, if it is:
 SILENT = {"sound": 1e-5, "stuck": 0.01, "limp": 0.05, "lost": 0.5, "beyond": 0.7, UNEXPLAINED: 0.3}
 OVERLOAD = {"sound": 0.003, "stuck": 0.5, "limp": 1e-4, "lost": 0.001, "beyond": 0.001, UNEXPLAINED: 0.1}
@@ -42,7 +43,9 @@ def _repeats(steps: Array) -> Array:
     return np.logaddexp(_normal(steps, REPEAT) + math.log(0.8), _normal(steps, SENSOR_ERROR) + math.log(0.2))
 
 
-def _joint_evidence(commands: Array, readings: Array, overloads: int, silent: bool) -> dict[str, float]:
+def _joint_evidence(
+    commands: Array, readings: Array, limits: Array, overloads: int, silent: bool
+) -> dict[str, float]:
     """The log likelihood of one joint's record, for each state that it may be in."""
     known = np.isfinite(readings)
     order = np.argsort(commands[known], kind="stable")
@@ -60,7 +63,12 @@ def _joint_evidence(commands: Array, readings: Array, overloads: int, silent: bo
     steps = _repeats(np.diff(gaps))
     fine = _mostly(near[:1], 0.995).sum() + _mostly(steps, 0.995).sum()
     follows = np.logaddexp(rough, fine) - math.log(2)
-    hangs = first + _mostly(still, 0.15).sum()
+    # A limp joint often falls against a stop, and so seems to obey a command to go there.
+    from_stop = np.abs(seen[:, None] - limits).min(axis=1)
+    stopped = math.log(AT_STOP / 2) + _normal(from_stop, REPEAT)
+    hangs = np.logaddexp(
+        np.append(ANYWHERE, _mostly(still, 0.15))[: len(seen)] + math.log(1 - AT_STOP), stopped
+    ).sum()
     wedged = first + _mostly(still, 0.99).sum()
     # The servo of a lost part has no load: it follows its commands or stays put, unless its sensor is torn.
     lost = np.logaddexp.reduce(np.add(np.log([0.9, 0.08, 0.02]), [follows, wedged, hangs]))
@@ -85,7 +93,7 @@ def servo_evidence(body: Body, catalogue: Catalogue, trials: Sequence[Trial]) ->
     """For each fault, the log likelihood of the servos' record, less that of a sound robot."""
     readings = readings_of(trials, len(body))
     commands = np.array([trial.command for trial in trials]).reshape(readings.shape)
-    reported = np.isfinite(readings).any(axis=1)
+    reported = [np.isfinite(row).any() for row in readings]
     readings[[not trial.ok for trial in trials]] = math.nan  # taken on the way
     states = {state: catalogue.having[state] for state in ("stuck", "limp", "lost", UNEXPLAINED)}
     states["beyond"] = catalogue.gone & ~states["lost"]
@@ -98,7 +106,7 @@ def servo_evidence(body: Body, catalogue: Catalogue, trials: Sequence[Trial]) ->
             elif has_readings and trial.measured:
                 silent = math.isnan(trial.measured[at])
         overloads = sum(trial.status == f"overload joint_{at + 1}" for trial in trials)
-        evidence = _joint_evidence(commands[:, at], readings[:, at], overloads, silent)
+        evidence = _joint_evidence(commands[:, at], readings[:, at], body.limits[at], overloads, silent)
         if body.joints[at].state != "sound":
             continue  # the model already has it stuck or limp
         for state, faults in states.items():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from selfmodel_ros.body.damage import Damage
 from selfmodel_ros.body.model import Body
@@ -89,7 +89,7 @@ def likeliest_wiring(body: Body, trials: Sequence[Trial], start: Wiring, rng: np
         at for at, joint in enumerate(body.joints) if joint.state == "sound" and at + 1 not in body.lost
     ]
 
-    def costs(servos: Array, signs: Array) -> Array:
+    def costs(servos: NDArray[np.intp], signs: NDArray[np.intp]) -> Array:
         poses = (commands[:, servos] * signs).reshape(-1, len(body))
         misses = Statics().tilts([body], poses)[0].reshape(len(read), -1, 2) - tilts[:, None]
         return 2 * np.log1p((misses**2).sum(axis=2) / (2 * MISS**2)).mean(axis=0)
