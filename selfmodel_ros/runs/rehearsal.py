@@ -33,7 +33,7 @@ def rehearse(
     directions: Sequence[str] = ("forward",),
     seed: int = 0,
     effort: float = 1.0,
-    say: Callable[[str], None] | None = None,
+    say: Callable[[str], None] = lambda _: None,
 ) -> list[Gait]:
     """A gait for each direction in which the body can walk. If there is none, raises CannotWalk."""
     require_known(belief)
@@ -50,6 +50,6 @@ def rehearse(
                 " walk; identify it with more actions"
             )
         raise refusals[0]
-    for refusal in refusals if say else ():
-        say(str(refusal))
+    for left_out in refusals:
+        say(str(left_out))
     return gaits
