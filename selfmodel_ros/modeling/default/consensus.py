@@ -1,5 +1,6 @@
 """What the populations' samples say together."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from selfmodel_ros.modeling.default.search import Samples
 
 ENSEMBLE = 64
 _CHOICES = [PARENT, FACE, SWINGS, DIRECTION]
+# One zero can stand in for others along a thin ridge, of which the populations see only a stretch.
+_UNEXPLORED = math.radians(1)
 _LEVEL_NOISE = 5.0  # nats by which populations on the same peak differ by chance
 
 
@@ -58,7 +61,7 @@ def consensus_of(samples: Samples) -> Consensus:
         ensemble=ensemble,
         share=min(float(tree[pick] @ weights), 1.0),
         parts=np.tensordot(weights, agreeing, 1).clip(0, 1),
-        zero_spreads=ensemble[:, 1:WHOLE, ZERO].std(axis=0),
+        zero_spreads=np.hypot(genomes[:, 1:WHOLE, ZERO].std(axis=0), _UNEXPLORED),
         noise=float(samples.noise.ravel() @ weights),
         witnesses=len(set(samples.lineage[near])),
     )
