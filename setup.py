@@ -29,7 +29,7 @@ setup(
         "matplotlib",
         "numba>=0.60",
         "numpy>=1.26",
-        "pillow",
+        "pillow>=10.1",
         "platformdirs",
         # Elsewhere PyBullet has no wheel and takes minutes to compile, so it is the `sim` extra.
         f"pybullet; {ROS_WHEELS} and python_version<'3.12'",
@@ -39,7 +39,7 @@ setup(
         "rosbags",
         "scipy>=1.11",
         "smbus2",
-        "trimesh",
+        "trimesh>=4.6",
         "urdf-parser-py",
         "xacro",
     ],
