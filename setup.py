@@ -23,7 +23,7 @@ setup(
     ],
     install_requires=[
         "cmaes",
-        "dynamixel-sdk",
+        "dynamixel-sdk>=4.0.3",
         "jinja2",
         "joblib",
         "matplotlib",
@@ -34,6 +34,7 @@ setup(
         # Elsewhere PyBullet has no wheel and takes minutes to compile, so it is the `sim` extra.
         f"pybullet; {ROS_WHEELS} and python_version<'3.12'",
         "pycollada",
+        "pyserial",
         "pyyaml",
         "rich",
         "rosbags",
