@@ -2,12 +2,17 @@
 
 import argparse
 import math
+from contextlib import suppress
 
 import numpy as np
 
 from selfmodel_ros.body.catalog import load_body
 from selfmodel_ros.body.damage import Damage
 from selfmodel_ros.body.samples import random_tree
+from selfmodel_ros.robots.fault import Halted
+from selfmodel_ros.robots.simulated import simulated_robot
+from selfmodel_ros.runs.model_file import certain_of
+from selfmodel_ros.runs.play import new_play, summary_text
 from selfmodel_ros.studies.homeo.outing import outing_at_play, outing_of_noise
 from selfmodel_ros.studies.homeo.robot import measure
 from selfmodel_ros.studies.statistics import bootstrap
@@ -19,6 +24,7 @@ parser.add_argument("--seed", type=int, default=1000)
 parser.add_argument("--seeds", type=int, default=10)
 parser.add_argument("--seconds", type=float, default=300)
 parser.add_argument("--lose-leg", action="store_true", help="lose each outermost part in turn, half-way")
+parser.add_argument("--physical", action="store_true", help="list the faults under physical margins")
 args = parser.parse_args()
 
 
@@ -33,6 +39,13 @@ def line(found):
 grounds, delays = [], []
 for seed in range(args.seed, args.seed + args.seeds):
     body = random_tree(np.random.default_rng(seed)) if args.robot == "random" else load_body(args.robot)
+    if args.physical:
+        with simulated_robot(body, seed) as robot, suppress(Halted):
+            robot.physical = True
+            spell = new_play(robot, certain_of(body), args.rule, seed)
+            spell.run(args.seconds)
+        print(seed, summary_text(spell.summary()), spell.faults, flush=True)
+        continue
     if args.lose_leg:
         ends = [number for number in body.order if number not in body.parents]
         found = measure(

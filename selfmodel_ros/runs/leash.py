@@ -1,11 +1,15 @@
 """What stands between a learner and the motors: the joints' ranges, their speeds, and the forecast."""
 
 import math
+from dataclasses import replace
+from itertools import cycle, islice
 
 import numpy as np
 
+from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.tilt import rotation_from_rpy, up_from_tilt
+from selfmodel_ros.body.vectors import as_vector
 from selfmodel_ros.errors import BadInput
 from selfmodel_ros.gait.genes import driven_joints
 from selfmodel_ros.modeling.belief import Belief
@@ -22,6 +26,18 @@ SPEED_SHARE = 0.95  # so that the driver never falls behind, which would cut cor
 LOOKS = np.linspace(0.25, 1, 4)[:, None]  # along each line
 RETREATS = np.array([[1.0], [0.8], [0.6], [0.3], [0.0]])  # shares of a wanted pose, tried in turn
 MOMENTUM = 0.15  # s for which a rocking trunk is taken to keep its rate
+# A physical robot cannot be set upright for nothing, so it gives up ground for a wider margin.
+PHYSICAL_STEP = 0.3  # s
+IMBALANCES = 0.15 * np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]])  # shares of the trunk's size
+
+
+def _unbalanced(bodies: list[Body]) -> list[Body]:
+    """The bodies with the trunk's weight moved each way in turn, to show poses that only just balance."""
+    moved = []
+    for body, shift in islice(zip(cycle(bodies), cycle(IMBALANCES)), max(len(bodies), len(IMBALANCES))):
+        center = as_vector(body.trunk.mass_center + shift * body.trunk.size)
+        moved.append(replace(body, trunk=replace(body.trunk, mass_center=center)))
+    return moved
 
 
 class Leash:
@@ -39,10 +55,11 @@ class Leash:
         self.rest = np.clip(np.nan_to_num(robot.read().joints), *robot.limits.T)
         self.rest[self.joints] = robot.flat[self.joints]
         speeds = SPEED_SHARE * robot.speeds
-        seconds = max(SHORTEST_STEP, STRIDE / speeds[self.joints].min())
+        seconds = max(PHYSICAL_STEP if robot.physical else SHORTEST_STEP, STRIDE / speeds[self.joints].min())
         self.seconds = robot.period * math.ceil(seconds / robot.period - 1e-6)  # of one step
         self._stride = speeds * self.seconds
-        self._bodies = pack_all([without_limp_parts(body) for body in belief.guard or belief.ensemble])
+        bodies = [without_limp_parts(body) for body in belief.guard or belief.ensemble]
+        self._bodies = pack_all(_unbalanced(bodies) if robot.physical else bodies)
         self._sensor, self._tilt_gain = rotation_from_rpy(belief.best.imu_rotation), belief.best.tilt_gain
         self._tilt: Array | None = None
         self.pose = self.rest

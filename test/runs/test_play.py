@@ -62,6 +62,15 @@ def test_no_pose_that_could_collide_or_tip_is_sent():
     assert safe([body], play.commands).all()
 
 
+def test_a_physical_robot_keeps_clear_of_poses_that_only_just_balance():
+    body = load_body("quadruped")  # with this seed its cycle sweeps all four legs back, and it can nose over
+    with simulated_robot(body, 1000) as robot:
+        robot.physical = True
+        play = new_play(robot, certain_of(body), seed=1000)
+        play.run(30)
+    assert not play.faults and play.summary()["moving"] == 1
+
+
 def test_the_onward_lean_sees_a_fall_that_the_forecast_from_flat_cannot():
     pose, tables = np.radians([-30, -25, 30, -26, 12, -15, 6, -33]), pack_all([STARFISH])
     downs = np.array([[0, 0, -1], [0, -math.sin(0.8), -math.cos(0.8)]])
@@ -93,7 +102,7 @@ def test_one_dropped_packet_does_not(robot):
     def drop():
         robot.driver.sample.angles[2] = math.nan
 
-    play.run(3, after(play, 10, drop))
+    play.run(6, after(play, 10, drop))
     assert len(play.rows) > 15 and np.isfinite(play.measured).all()
 
 
