@@ -11,6 +11,7 @@ from selfmodel_ros.studies.homeo.outing import AWAY, CELL, Outing
 from selfmodel_ros.studies.plots import COLORS, new_figure
 
 SHOWN = 15.0  # s of the joints' angles
+MATCH = 0.2  # the share by which the noise's amplitude and speed may differ from play's
 
 
 def compare(play: Outing, noise: Outing) -> Finding:
@@ -34,6 +35,11 @@ def compare(play: Outing, noise: Outing) -> Finding:
         ),
     )
     text += f"Play covered {ratio:.1f} times the ground that noise did.\n"
+    if not all(
+        math.isclose(numbers["noise"][key], numbers["play"][key], rel_tol=MATCH)
+        for key in ("amplitude", "speed")
+    ):
+        text += "The noise could not match this play's amplitude and speed, so that ratio says little.\n"
     if play.damaged_at is not None:
         delay = numbers["play"]["seconds_to_leave"]
         when = "never got" if delay is None else f"took {delay:.1f} s to get"

@@ -69,7 +69,7 @@ def _measure(case: Case, seeds: range) -> dict[str, Any]:
 def _draw_figure_2(seeds: range) -> Figure:
     figure = new_figure(f"A Braitenberg vehicle with w = {ASYMMETRIC}, behind a light on the x axis", 11, 5)
     axes = figure.subplot_mosaic("aw;ay;ap")
-    log = drive(ASYMMETRIC, 0, 0, learning=False, duration=5000)
+    log = drive(ASYMMETRIC, 0, 0, learning=False, duration=40_000)
     axes["a"].plot(log[:, 1], log[:, 2], color=COLORS[4])
     axes["a"].axhline(0, color="gray", linestyle="--", label="the light's path")
     axes["a"].set(title="a) Without learning", xlabel="x", ylabel="y")
