@@ -93,13 +93,17 @@ def main() -> None:
         ("3° slope, with nudges", BELIEF, True),
         ("the same, with an identified model", identified(args.first), True),
     ):
-        each = 60 * args.minutes / 3 / len(gaits)
-        walks = [sound_walk(belief, gait, next(seeds), each, is_disturbed) for gait in gaits]
-        alarms, seconds, surprises = zip(*walks, strict=True)
+        alarms, surprise = [], 0.0
+        for gait in gaits:
+            left = 60 * args.minutes / 3 / len(gaits)
+            while left > 0:  # after an alarm, another robot walks the rest
+                alarm, took, lasting = sound_walk(belief, gait, next(seeds), left, is_disturbed)
+                left, surprise = left - max(took, 1.0), max(surprise, lasting)
+                alarms += [f"{gait} after {took:.0f} s: {alarm}"] * bool(alarm)
         print(
-            f"sound, {name}: {sum(seconds) / 60:.1f} min, alarms {list(filter(None, alarms))},"
-            f" at most {max(surprises):.0%} of the tolerance",
-            flush=True,
+            f"sound, {name}: at most {surprise:.0%} of the tolerance; alarms: {len(alarms)}",
+            *alarms,
+            sep="\n    ",
         )
 
     delays = defaultdict(list)

@@ -39,6 +39,14 @@ def test_a_slope_and_a_nudge_raise_no_alarm():
     assert noticer.surprise > 0
 
 
+def test_turning_on_a_slope_raises_no_alarm():
+    def circling():
+        for time, joints, tilt in readings():
+            yield time, joints, tilt + np.radians(3) * np.array([np.cos(1.6 * time), np.sin(1.6 * time)])
+
+    assert not told(circling()).alarm
+
+
 def test_a_shorter_leg_raises_an_alarm_until_it_is_excused():
     rows = list(readings(lambda robot: robot.damage("6:shortened:70")))
     noticer = told(rows)

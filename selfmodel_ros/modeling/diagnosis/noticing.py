@@ -31,6 +31,7 @@ LARGEST_MISS = math.radians(10)
 LAGS = np.arange(-2, 5) * 0.015  # s by which the tilt may be older than it says
 _GRID = np.mgrid[-3:4, -3:4].reshape(2, -1).T
 SLOPES = np.radians(1.25) * _GRID[np.hypot(*_GRID.T) < 3.3]  # roll and pitch of the floor, up to 4°
+TURNS = np.radians([80, -80, 160, -160, 240, -240])  # of the robot in a window
 _TIME, _TILT_TIME, _TILT, _JOINTS = 0, 1, slice(2, 4), slice(4, None)  # the columns of a window
 
 
@@ -92,6 +93,9 @@ class Noticer:
     def _judge(self, window: Array) -> None:
         strays = self._strays(window[:, _JOINTS] * self._driven)
         misses = np.array([self._tilt_miss(window), strays.max()])
+        for turn in TURNS:  # dearer, and so tried only when it matters
+            if misses[0] > self._tolerances[0]:
+                misses[0] = min(misses[0], self._tilt_miss(window, turn))
         shares = misses / self._tolerances
         self.surprise = float(shares.max())
         self._surprising = [*self._surprising, misses] if self.surprise > 1 else []
@@ -103,13 +107,18 @@ class Noticer:
                 else f"joint_{strays.argmax() + 1} keeps straying {joint:.0f}° from the gait"
             )
 
-    def _tilt_miss(self, window: Array) -> float:
-        """The root-mean-square turn, with the slope and the lag that suit the window best."""
+    def _tilt_miss(self, window: Array, turn: float = 0.0) -> float:
+        """The root-mean-square pivot, with the slope and the lag that suit the window best.
+
+        The slope goes round by `turn` during the window, as it does for a robot that turns on it.
+        """
         samples = window[np.linspace(0, len(window) - 1, SAMPLES).round().astype(int)]
         # Joints move in straight lines and the tilt does not, so it is the joints that are interpolated.
         times = samples[:, _TILT_TIME] - LAGS[:, None]
         poses = np.column_stack([np.interp(times.ravel(), window[:, _TIME], j) for j in window[:, _JOINTS].T])
-        tilts = into_lanes((np.tile(samples[:, _TILT], (len(LAGS), 1)) - SLOPES[:, None]).reshape(-1, 2))
+        circling = (SLOPES @ [1, 1j])[:, None] * np.exp(1j * turn * np.linspace(-0.5, 0.5, SAMPLES))
+        level = samples[:, _TILT] - np.stack([circling.real, circling.imag], axis=-1)
+        tilts = into_lanes(np.tile(level, (1, len(LAGS), 1)).reshape(-1, 2))
         turns = np.empty((len(tilts), WIDTH), dtype=np.float32)
         _pivots(self._table, into_lanes(poses), tilts, turns)
         squares = np.minimum(turns.reshape(len(SLOPES), len(LAGS), SAMPLES), LARGEST_MISS**2)
