@@ -94,7 +94,7 @@ LAUNCHES = {
         ),
         *HARM,
         replace(AUTOSTART, default=True),
-        Argument("timeout", 600.0, "seconds after which exit_when_done fails; 0 for never"),
+        Argument("timeout", 1800.0, "seconds after which exit_when_done fails; 0 for never"),
         *_WHOLE,
     ),
     "physical": _table(
