@@ -13,15 +13,17 @@ from dataclasses import replace
 import numpy as np
 from gait_hill_climber import CLIMBERS, climb
 from gait_judge import STARFISH, Result, Session, judged, mean_speed, searched, show
-from identify import identify
 
+from selfmodel_ros import SelfModeler
 from selfmodel_ros.body.catalog import load_body
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.samples import home_built, random_tree
+from selfmodel_ros.errors import CouldNotTell
 from selfmodel_ros.gait.cycle import DIRECTIONS, Gait
 from selfmodel_ros.gait.search import find_gait
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.physics.walker import Walker
+from selfmodel_ros.robots.simulated import simulated_robot
 from selfmodel_ros.runs.model_file import certain_of
 
 
@@ -60,16 +62,25 @@ def original(session: Session) -> None:
         )
 
 
-def first_sure(seed: int) -> Belief:
-    belief = identify("starfish", seed).first_sure
-    assert belief, f"seed {seed} never became sure"
-    return belief
+def identify(seed: int) -> Belief:
+    modeler = SelfModeler(STARFISH.part_set(), seed)
+    with simulated_robot(STARFISH, seed) as robot:
+        while not modeler.sure:
+            try:
+                trial = robot.perform(modeler.ask())
+            except CouldNotTell:
+                break
+            if trial.tilt is None:
+                modeler.reject(trial.command)
+            else:
+                modeler.tell(trial.command, trial.tilt, trial.measured)
+    return modeler.belief
 
 
 def identified(session: Session) -> None:
     beliefs, results = [], []
     for seed in session.seeds:
-        beliefs.append(session.once(f"belief-{seed}", first_sure, seed))
+        beliefs.append(session.once(f"belief-{seed}", identify, seed))
         results.append(session.once(f"identified-{seed}", searched, beliefs[-1], STARFISH, seed))
     known = from_true_body(session, session.seeds)
     show("from the true body", known)
