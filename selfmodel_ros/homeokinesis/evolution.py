@@ -1,6 +1,6 @@
 """Evolution of a team of units: their number, structure and direction, but never their weights."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +21,7 @@ class Evolution:
     def __init__(
         self,
         base: Design,
-        genes: dict[str, Sequence[Any]],
+        genes: Mapping[str, Sequence[Any]],
         *,
         seed: int,
         most_units: int = 4,
@@ -75,4 +75,4 @@ class Evolution:
         return replace(self._base, **{gene: self._pick(values) for gene, values in self._genes.items()})
 
     def _pick(self, choices: Sequence[Any]) -> Any:
-        return choices[self._rng.integers(len(choices))]
+        return choices[int(self._rng.integers(len(choices)))]

@@ -19,7 +19,7 @@ from selfmodel_ros.compiled import inner
 from selfmodel_ros.errors import BadInput
 
 Unit = Any  # a record of the type UNIT
-Units = np.recarray
+Units = np.ndarray  # of such records
 
 MOTORS, SENSORS, TERMS, HISTORY = MAX_PARTS, MAX_PARTS + 2, 20, 32
 # The degrees of the products in φ.
@@ -86,7 +86,7 @@ UNIT = np.dtype(
 )
 
 
-def make_units(*designs: Design) -> Units:
+def make_units(*designs: Design) -> np.recarray:
     """New units, with K = W = P = 0 and Q = I: they do nothing, and expect nothing to change."""
     units = np.zeros(len(designs), UNIT)
     for unit, design in zip(units, designs, strict=True):
