@@ -7,6 +7,7 @@ from typing import Any
 _EXPORTS = {
     "BadInput": "errors",
     "Body": "body.model",
+    "CouldNotTell": "errors",
     "SelfModeler": "modeling.self_modeler",
 }
 __all__ = list(_EXPORTS)

@@ -49,7 +49,7 @@ class EngineScorer:
             self._backend.tilts([body], angles + doubts * trust_in(genome))[0]
             for body, genome in zip(bodies, genomes, strict=True)
         ]
-        read = up_from_tilt([trial.tilt for trial in trials])
+        read = up_from_tilt(np.array([trial.tilt for trial in trials]))
         return np.linalg.norm(up_from_tilt(tilts) - read, axis=-1)
 
     def _member_misses(self, genome: Array) -> Array:

@@ -22,6 +22,8 @@ _RIVAL_COPIES, _MOST_RIVALS = 4, 32  # copies make the explorer heed the last fe
 
 
 class TemperedEstimator:
+    _log: list[Trial]
+
     def __init__(self, parts: PartSet, seed: int = 0, physics: str = "statics") -> None:
         self._parts, self._seed, self._physics, self._kit = parts, seed, physics, make_kit(parts)
         self._scorer: Scorer = StaticsScorer(self._kit)
@@ -46,7 +48,7 @@ class TemperedEstimator:
 
     def _restart(self) -> None:
         self._search = Search(self._kit, self._scorer, self._seed, threads=self._physics == "statics")
-        self._log: list[Trial] = []
+        self._log = []
         self._fitted: list[Trial] = []
         self._credit = 0.0
         self._climb(_LEAST_EFFORT / 4)

@@ -90,7 +90,7 @@ class RandomExplorer(InformedExplorer):
     rounds = 0
 
     def _value(self, outcome: Forecast, trees: np.ndarray, rng: Generator) -> Array:
-        return rng.random(outcome.lean.shape[1])
+        return rng.random((outcome.lean.shape[1],))
 
 
 def reach_of(belief: Belief, trials: Sequence[Trial]) -> float:
