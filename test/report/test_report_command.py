@@ -66,7 +66,7 @@ def test_the_live_picture_marks_only_unsure_parts(unsure_run):
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
-    [("run.json", None, "has no run.json"), ("model.json", '{"format": 1}', "a field is missing")],
+    [("run.json", None, "has no run.json"), ("model.json", '{"format": 1}', "has no field 'body'")],
 )
 def test_a_folder_that_is_no_whole_run_gets_one_line(folder, capsys, name, content, message):
     (folder / name).unlink()
