@@ -19,6 +19,7 @@ from selfmodel_ros.modeling.diagnosis.wiring import Wiring, likeliest_wiring
 
 ENOUGH = 0.98  # the probability of the leading account at which no more actions are needed
 FUTILE = 0.004  # nats; an action that promises less is not worth taking
+STOP_MARGIN = 0.06  # of a joint's range, at each end
 PATIENCE = 3  # readings that add nothing to a sure account before it stands
 PUZZLED = 0.2  # the probability of something unexplained at which other wirings are considered
 FEWEST_FOR_WIRING, LAST_SEARCH = 4, 48  # actions between which they are searched for
@@ -68,7 +69,7 @@ class Diagnoser:
         planner, wiring = Planner(self._belief, self._posterior, self._rng()), self._posterior.wiring
         if candidates is None:
             limits = np.sort(wiring.to_parts(self._allowed().T).T)
-            action, self.gain = planner.search(_within(self._belief.best.limits, limits))
+            action, self.gain = planner.search(_within(_clear_of_stops(self._belief.best.limits), limits))
             return wiring.to_servos(action)
         rows = np.asarray(candidates, dtype=float)
         if not rows.size:
@@ -146,6 +147,11 @@ class Diagnoser:
 def _within(wanted: Array, limits: Array) -> Array:
     """Both are (..., 2) lowest and highest commands. The result never leaves `limits`."""
     return np.clip(wanted, limits[..., :1], limits[..., 1:])
+
+
+def _clear_of_stops(limits: Array) -> Array:
+    """A limp joint that falls against a stop would seem to obey a command to go there."""
+    return limits + STOP_MARGIN * np.diff(limits) * [1, -1]
 
 
 def _named(diagnosis: Diagnosis) -> set[tuple[int, str, int | None]]:
