@@ -1,7 +1,6 @@
 """The broad search: separate CMA-ES runs on the walker, of which the weaker are dropped on the way."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 from cmaes import SepCMA
@@ -9,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.parts import Array
-from selfmodel_ros.body.vectors import as_vector
 from selfmodel_ros.gait.genes import Genes
 from selfmodel_ros.gait.goal import Goal
 from selfmodel_ros.physics.walker import Stride, Walker
@@ -19,13 +17,6 @@ DRAWS = 256  # random cycles, of which the best starts a run
 TEAMS, TEAM_SIZE = 6, 3  # imagined robots; each generation meets one team
 RAMP = 35  # generations until penalties count in full. At once, they would make standing still the best gait
 
-# The walker knows no momentum. Gaits that hold with the weight this far off centre, as a share of the reach,
-# also hold when the body's own swing throws it about.
-IMBALANCE = 0.1
-CLEARANCE = 0.0075  # added all round each box, as a share of the reach
-# Two parallel feet make a ledge on which only a perfect rigid body rests, so each hinge is set askew.
-SKEW = (0.05, 0.0, 0.05)  # standard deviations of its roll, pitch and yaw; rad
-TORQUE_SHARE = 0.4  # a moving servo has much less than its stall torque
 EASY_LEAN, EASY_LURCH = math.radians(29), math.radians(12)
 
 
@@ -35,7 +26,7 @@ class Scorer:
     def __init__(self, goal: Goal, genes: Genes, rng: np.random.Generator, caution: float = 1.0) -> None:
         self.goal, self.genes, self._caution = goal, genes, caution
         bearings = rng.uniform(0, math.tau, (TEAMS, 1)) + np.arange(TEAM_SIZE) * math.tau / TEAM_SIZE
-        self._teams = [Walker([self._awkward(rng, bearing) for bearing in team]) for team in bearings]
+        self._teams = [Walker([goal.awkward(rng, bearing) for bearing in team]) for team in bearings]
         self._objectors: list[Walker] = []
 
     def __call__(self, vectors: Array, team: int, strictness: float = 1.0, bias: ArrayLike = 0) -> Array:
@@ -52,7 +43,7 @@ class Scorer:
 
     def heed(self, body: Body) -> None:
         """From now on, keep this body from harm too."""
-        self._objectors.append(Walker([self._padded(body)]))
+        self._objectors.append(Walker([self.goal.padded(body)]))
 
     def hopes(self, vectors: Array) -> Array:
         """Progress in m/s, whatever the vices."""
@@ -73,18 +64,6 @@ class Scorer:
             + 5 * np.maximum(stride.lean - EASY_LEAN, 0)
             + 3 * np.maximum(stride.lurch - EASY_LURCH, 0)
         )
-
-    def _padded(self, body: Body) -> Body:
-        padding = 2 * CLEARANCE * self.goal.reach
-        trunk, *parts = (replace(box, size=as_vector(np.add(box.size, padding))) for box in body.boxes)
-        return replace(body, trunk=trunk, parts=tuple(parts))
-
-    def _awkward(self, rng: np.random.Generator, bearing: float) -> Body:
-        body = self._padded(self.goal.imagine(rng, TORQUE_SHARE))
-        shift = IMBALANCE * self.goal.reach * sum(box.mass for box in body.boxes) / body.trunk.mass
-        center = np.add(body.trunk.mass_center, (shift * math.cos(bearing), shift * math.sin(bearing), 0))
-        joints = (replace(each, rotation=as_vector(rng.normal(each.rotation, SKEW))) for each in body.joints)
-        return Body(replace(body.trunk, mass_center=as_vector(center)), body.parts, tuple(joints))
 
 
 class Run:

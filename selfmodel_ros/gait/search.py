@@ -14,6 +14,7 @@ from selfmodel_ros.gait.evolve import Scorer, advance, start_runs
 from selfmodel_ros.gait.genes import Genes, driven_joints
 from selfmodel_ros.gait.goal import Goal
 from selfmodel_ros.gait.jury import Entry, Jury
+from selfmodel_ros.gait.ordeal import Ordeal
 from selfmodel_ros.gait.safety import CycleCheck
 
 ROUNDS = ((20, 40), (12, 40), (8, 60))  # runs that are left, and their generations, at an effort of 1
@@ -94,7 +95,13 @@ def _search(score: Scorer, jury: Jury, rng: np.random.Generator, effort: float) 
         bias = np.multiply(best.velocity, best.slowness) - score.velocity(best.genes)
         nearby = best.genes + rng.normal(0, POLISH_STEP, (128, len(best.genes)))
         nearby = nearby[np.argsort(-score.thoroughly(nearby, bias))[:16]]
-        best = jury.best([best, *entries(nearby, best.slowness, NEIGHBOURS)[:NEIGHBOURS]])
+        neighbours = entries(nearby, best.slowness, NEIGHBOURS)[:NEIGHBOURS]
+        best = jury.best([best, *neighbours])
+        field += neighbours
+    stays_upright = Ordeal(score.goal, rng.spawn(1)[0])
+    while best and best.merit >= SLOWEST * score.goal.reach and not stays_upright(best.gait):
+        best.harmful = True
+        best = jury.best(field)
     return best
 
 
@@ -103,6 +110,7 @@ def retry(gait: Gait, body: Body, ensemble: Sequence[Body], seed: int = 0) -> Ve
     too_fast = (gait.joint_speeds > [part.speed for part in body.parts]).any()
     if too_fast or not CycleCheck(ensemble)(gait.poses[None])[0]:
         return None
-    with Jury(Goal(body, ensemble, gait.direction), np.random.default_rng(seed)) as jury:
+    goal, rng = Goal(body, ensemble, gait.direction), np.random.default_rng(seed)
+    with Jury(goal, rng) as jury:
         passed = jury.best([Entry(gait)])
-    return passed.velocity if passed else None
+    return passed.velocity if passed and Ordeal(goal, rng)(gait) else None

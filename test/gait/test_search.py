@@ -13,6 +13,7 @@ from selfmodel_ros.gait.cycle import CannotWalk, Gait, heading_of
 from selfmodel_ros.gait.evolve import Scorer
 from selfmodel_ros.gait.genes import Genes
 from selfmodel_ros.gait.goal import Goal
+from selfmodel_ros.gait.ordeal import Ordeal
 from selfmodel_ros.gait.replay import film, replay
 from selfmodel_ros.gait.safety import CycleCheck
 from selfmodel_ros.gait.search import find_gait, retry
@@ -110,6 +111,18 @@ def test_a_stored_gait_is_refused_if_it_tips_or_is_too_fast():
     assert retry(Gait(bobbing, 0.2), STARFISH, [STARFISH]) == pytest.approx((0, 0, 0), abs=0.02)
     assert retry(Gait(bobbing, 0.05), STARFISH, [STARFISH]) is None
     assert retry(Gait(TIPPING, 1.0), STARFISH, [STARFISH]) is None
+
+
+def test_a_turn_that_topples_only_some_robots_fails_the_last_test():
+    poses = [
+        [-70, -13, -7, -70, -28, -14, -42, -49],
+        [-70, -70, 8, -36, -1, -70, -70, -46],
+        [-70, -70, -49, -29, 11, -70, -70, 11],
+        [-70, -20, -62, -70, 29, -15, -70, -42],
+    ]
+    gait = Gait(np.radians(poses), 0.688, "turn_right")
+    assert CycleCheck([STARFISH])(gait.poses[None])
+    assert not Ordeal(Goal(STARFISH, [STARFISH], gait.direction), np.random.default_rng(0))(gait)
 
 
 def test_a_replay_sees_falls_collisions_and_stalls():
