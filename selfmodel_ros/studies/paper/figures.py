@@ -85,7 +85,9 @@ def _objective_error(results: Results, methods: list[str]) -> Figure:
     logarithmic.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     logarithmic.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     logarithmic.yaxis.set_minor_formatter(NullFormatter())
-    logarithmic.get_legend().remove()
+    for axes in (linear, logarithmic):
+        axes.get_legend().remove()
+    figure.legend(*linear.get_legend_handles_labels(), loc="outside right center")
     return figure
 
 
