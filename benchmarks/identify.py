@@ -1,6 +1,6 @@
 """How often the default method finds the right body, on seeds that it was not tuned on.
 
-    python benchmarks/identify.py [CASE ...] [--seeds 30] [--keep DIR]
+    python benchmarks/identify.py [CASE ...] [--seeds 30] [--first-seed 1000] [--keep DIR]
 
 All cases take about 70 minutes of one core. With --keep, finished runs are stored and not run again.
 """
@@ -29,7 +29,6 @@ from selfmodel_ros.robots.simulated import simulated_robot
 from selfmodel_ros.studies.workers import run_all
 
 RECORDING = Path(__file__).parents[2] / "shared" / "starfish" / "intact.csv"
-FIRST_SEED = 1000
 
 
 class Case(NamedTuple):
@@ -120,10 +119,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--seeds", type=int, default=30)
+    parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--keep", type=Path)
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
-    seeds = range(FIRST_SEED, FIRST_SEED + options.seeds)
+    seeds = range(options.first_seed, options.first_seed + options.seeds)
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)

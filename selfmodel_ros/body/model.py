@@ -49,7 +49,7 @@ class Joint:
 
 
 def attach(parts: PartSet, number: int, parent: int, face: int, along: float = 0.0) -> Joint:
-    """Hinge a part squarely on a face at mid-height; `along` runs anticlockwise over the face, from −1 to 1."""
+    """Hinge a part squarely on a face at mid-height; `along` runs anticlockwise over it, from −1 to 1."""
     part, (length, width, _) = parts.boxes[number], parts.boxes[parent].size
     x, y = FACE_NORMALS[face]
     return Joint(

@@ -1,7 +1,8 @@
-"""Bodies that the populations cannot express, but that the robot might be.
+"""Bodies that the populations cannot express or may overlook, but that the robot might be.
 
 A few readings can settle the tree while some joint has never shown what it does. So the best body has rivals,
-each with one joint that is unlike any in the search. They count against it until the readings refute them.
+each with one joint that is unlike any in the search, or that hangs on a neighbour without moving from its
+place. They count against it until the readings refute them.
 """
 
 import math
@@ -14,6 +15,7 @@ import numpy as np
 from selfmodel_ros.body.model import LIFTING, SWINGING, Body, Joint
 from selfmodel_ros.body.parts import Array, Part
 from selfmodel_ros.body.trial import Trial
+from selfmodel_ros.body.vectors import as_vector
 from selfmodel_ros.modeling.default.genome import Kit, tables_of
 from selfmodel_ros.modeling.default.likelihood import misses_of, readings_of, weigh
 from selfmodel_ros.physics.table import HALF, MASS_CENTER, pack_all
@@ -22,6 +24,7 @@ PRIOR_ODDS = 0.06  # one unrefuted rival keeps the confidence below 0.95
 _HEED = 0.7  # the power of a likelihood ratio: a rival's other genes were fitted for the best body
 _STANDING, _WINNING = 0.003, 100.0  # odds
 _SKEW = math.radians(35)
+_NEAR = 0.45  # of a typical part's length
 
 
 class Contest(NamedTuple):
@@ -43,13 +46,28 @@ def _oddities(part: Part, joint: Joint) -> Iterator[tuple[Joint, str]]:
         yield replace(joint, direction=-joint.direction), "is reversed; drop `direction` from the parts file"
 
 
+def _neighbours(body: Body, reach: float) -> Iterator[tuple[int, Joint, str]]:
+    """Each part, hung on each other box that is within `reach` of its hinge when flat."""
+    centers, rotations = body.frames()
+    halves = np.array([box.size for box in body.boxes]) / 2
+    for number, joint in enumerate(body.joints, 1):
+        hinge = centers[number] + rotations[number] @ joint.anchor
+        places = np.einsum("nji,nj->ni", rotations, hinge - centers)
+        near = np.flatnonzero((np.abs(places) - halves).max(axis=1) < reach).tolist()
+        for other in sorted(set(near) - {joint.parent, *body.branch(number)}):
+            x, y, _ = rotations[other].T @ rotations[number][:, 0]
+            place, rotation = as_vector(places[other]), (0.0, 0.0, math.atan2(y, x))
+            yield number, replace(joint, parent=other, place=place, rotation=rotation), f"hangs on {other}"
+
+
 def contest(genome: Array, best: Body, kit: Kit, trials: Sequence[Trial]) -> Contest:
     """`best` is the body of `genome`."""
-    rivals, findings = [], []
-    for index, (part, joint) in enumerate(zip(best.parts, best.joints, strict=True)):
-        for odd, words in _oddities(part, joint):
-            rivals.append(replace(best, joints=(*best.joints[:index], odd, *best.joints[index + 1 :])))
-            findings.append(f"the readings say that part {index + 1} {words}")
+    changes = list(_neighbours(best, _NEAR * kit.unit))
+    for number, (part, joint) in enumerate(zip(best.parts, best.joints, strict=True), 1):
+        changes += [(number, *oddity) for oddity in _oddities(part, joint)]
+    joints = best.joints
+    rivals = [replace(best, joints=(*joints[: at - 1], joint, *joints[at:])) for at, joint, _ in changes]
+    findings = [f"the readings say that part {number} {words}" for number, _, words in changes]
     tables = pack_all([best, *rivals])
     tables[..., HALF:MASS_CENTER] = tables_of(genome[None], kit)[..., HALF:MASS_CENTER]  # rounded off
     readings = readings_of(trials, len(best))
