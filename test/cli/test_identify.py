@@ -29,7 +29,7 @@ def scratch(tmp_path, monkeypatch):
 def rows():
     """A recording of the snake, which is also in snake.csv."""
     rng = np.random.default_rng(0)
-    actions = rng.uniform(-0.5, 0.5, (16, len(SNAKE)))
+    actions = rng.uniform(-0.9, 0.9, (16, len(SNAKE)))  # small poses leave rival bodies open
     tilts = Statics().tilts([SNAKE], actions)[0] + rng.normal(0, 0.003, (16, 2))
     trials = [Trial(tuple(action), tuple(tilt)) for action, tilt in zip(actions, tilts, strict=True)]
     Path("snake.csv").write_text(trials_to_csv(trials))
