@@ -59,7 +59,8 @@ def play(world: World, gait: Gait, strides: int) -> Iterator[int]:
 def replay(world: World, gait: Gait, strides: int, abort: bool = True) -> Replay:
     """With `abort`, a fall ends the walk where it happens."""
     stalling = 0.95 * np.array([part.torque for part in world.body.parts])
-    places, headings, marks, touches, stalls, upright = [], [], [], [], [], 1.0
+    places: list[Array] = []
+    headings, marks, touches, stalls, upright = [], [], [], [], 1.0
     for tick, done in enumerate(play(world, gait, strides)):
         if tick % 3 and done < 0:  # looking costs as much as a step
             continue

@@ -26,7 +26,7 @@ class CycleCheck:
     def objector(self, cycles: Array) -> Body | None:
         """If most of the cycles fail, the body that most often stands between one and a pass."""
         deciders, passed = self._deciders(cycles)
-        return self._bodies[np.bincount(deciders[~passed]).argmax()] if passed.mean() < 0.5 else None
+        return self._bodies[int(np.bincount(deciders[~passed]).argmax())] if passed.mean() < 0.5 else None
 
     def _deciders(self, cycles: Array) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         """For each cycle, the worst-off body after those that may come to harm, and whether it is safe."""
