@@ -20,7 +20,7 @@ from selfmodel_ros.physics.statics import down_of, load_commands, rest_near
 from selfmodel_ros.physics.table import MAX_BOXES, pack
 
 # Root-mean-square misses that a sound robot stays below. A real IMU takes a gait's jolts for tilt.
-TOLERANCE, PHYSICAL_TOLERANCE = math.radians(1.2), math.radians(4.5)
+TOLERANCE, PHYSICAL_TOLERANCE = math.radians(1.8), math.radians(4.5)
 JOINT_TOLERANCE = math.radians(10)
 EXCUSED = 1.3  # the tolerance after a false alarm, as a multiple of what raised it
 SHORTEST, LONGEST = 2.0, 10.0  # s in a window, which between these lasts for one stride
