@@ -53,7 +53,8 @@ def inner(function: Function) -> Function:
 
 def thread_count() -> int:
     """The cores that this process may use. Worker pools such as joblib's lower it through Numba's setting."""
-    return int(os.environ.get("NUMBA_NUM_THREADS", numba.config.NUMBA_DEFAULT_NUM_THREADS))  # type: ignore[attr-defined]
+    cores: int = numba.config.NUMBA_DEFAULT_NUM_THREADS  # type: ignore[attr-defined]
+    return int(os.environ.get("NUMBA_NUM_THREADS", cores))
 
 
 def in_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
