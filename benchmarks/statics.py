@@ -66,9 +66,8 @@ def agreement(rng, count):
         ("20 random trees, ±20°", [random_tree(rng) for _ in range(20)], 20, count // 300, EASED),
     ]
     print("Share of poses within 1°, and the median gap:\n")
-    print(
-        "| Body, range | Poses | Solver, PyBullet | Solver, MuJoCo | PyBullet, MuJoCo |\n|---|---|---|---|---|"
-    )
+    print("| Body, range | Poses | Solver, PyBullet | Solver, MuJoCo | PyBullet, MuJoCo |")
+    print("|---|---|---|---|---|")
     for name, bodies, degrees, each, ramp in cases:
         actions = poses(rng, each, len(bodies[0]), degrees)
         solver, bullet, mujoco = (
