@@ -18,10 +18,9 @@ from selfmodel_ros.body.damage import KINDS
 from selfmodel_ros.gait.cycle import DIRECTIONS, Gait
 from selfmodel_ros.gait.search import find_gait
 from selfmodel_ros.modeling.belief import Belief
-from selfmodel_ros.modeling.diagnosis.noticing import Noticer
 from selfmodel_ros.physics.engine import pybullet
 from selfmodel_ros.robots.simulated import SimulatedRobot, simulated_robot
-from selfmodel_ros.runs.diagnosis import watch
+from selfmodel_ros.runs.diagnosis import noticer_for, watch
 from selfmodel_ros.runs.model_file import certain_of
 from selfmodel_ros.runs.walking import walk
 
@@ -39,7 +38,7 @@ def stroll(
     meanwhile: Callable[[], None] = lambda: None,
 ) -> tuple[str, float, float]:
     """What ended the walk early, if anything; its seconds; and the greatest surprise that lasted."""
-    noticer, start = Noticer(belief, [gait.poses]), robot.now()
+    noticer, start = noticer_for(belief, [gait]), robot.now()
     is_alarmed, surprises, ended = watch(robot, noticer), [0.0] * 3, []
 
     def until() -> bool:

@@ -8,6 +8,7 @@ from selfmodel_ros.body.parts import Array
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.body.urdf_out import to_urdf
 from selfmodel_ros.errors import CouldNotTell
+from selfmodel_ros.gait.cycle import Gait, heading_of
 from selfmodel_ros.modeling.belief import Belief
 from selfmodel_ros.modeling.diagnosis.diagnoser import Diagnoser
 from selfmodel_ros.modeling.diagnosis.noticing import Noticer
@@ -19,6 +20,11 @@ from selfmodel_ros.runs.model_file import belief_from_json, belief_to_json
 
 DIAGNOSE = "diagnose"
 DIAGNOSIS, DIAGNOSED_MODEL, DIAGNOSED_URDF = "diagnosis.json", "model_diagnosed.json", "model_diagnosed.urdf"
+
+
+def noticer_for(belief: Belief, gaits: Sequence[Gait], physical: bool = False) -> Noticer:
+    turning = [bool(heading_of(gait.direction)[2]) for gait in gaits]
+    return Noticer(belief, [gait.poses for gait in gaits], physical, turning)
 
 
 def watch(robot: Robot, noticer: Noticer) -> Callable[[], bool]:

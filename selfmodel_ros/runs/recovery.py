@@ -17,6 +17,7 @@ from selfmodel_ros.runs.diagnosis import (
     DIAGNOSED_URDF,
     DIAGNOSIS,
     diagnose,
+    noticer_for,
     watch,
     write_diagnosis,
 )
@@ -78,7 +79,7 @@ class Recovery:
     def walk(self, gaits: Sequence[Gait], velocity: Callable[[], Vector], until: Callable[[], bool]) -> str:
         """Follow the velocity. Returns what was noticed, or nothing if `until` came first."""
         if self._noticer is None:
-            self._noticer = Noticer(self.belief, [gait.poses for gait in gaits], self.robot.physical)
+            self._noticer = noticer_for(self.belief, gaits, self.robot.physical)
         noticer = self._noticer
         self._operator.permit("walk with the new gait" if self.is_changed else "walk")
         self._operator.watching(noticer)

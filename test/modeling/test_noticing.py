@@ -47,8 +47,8 @@ def test_turning_on_a_slope_raises_no_alarm():
     assert not told(circling()).alarm
 
 
-def test_a_lost_leg_raises_an_alarm_until_it_is_excused():
-    rows = list(readings(lambda robot: robot.damage("6:lost")))
+def test_a_shorter_leg_raises_an_alarm_until_it_is_excused():
+    rows = list(readings(lambda robot: robot.damage("6:shortened:70")))
     noticer = told(rows)
     assert "keeps tilting" in noticer.alarm
     noticer.excuse()

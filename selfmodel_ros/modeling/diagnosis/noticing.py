@@ -20,7 +20,8 @@ from selfmodel_ros.physics.statics import down_of, load_commands, rest_near
 from selfmodel_ros.physics.table import MAX_BOXES, pack
 
 # Root-mean-square misses that a sound robot stays below. A real IMU takes a gait's jolts for tilt.
-TOLERANCE, PHYSICAL_TOLERANCE = math.radians(1.8), math.radians(4.5)
+TOLERANCE, PHYSICAL_TOLERANCE = math.radians(0.9), math.radians(4.5)
+TURNING_TOLERANCE = math.radians(1.8)  # a turning gait may swing round on one foot
 JOINT_TOLERANCE = math.radians(10)
 EXCUSED = 1.3  # the tolerance after a false alarm, as a multiple of what raised it
 SHORTEST, LONGEST = 2.0, 10.0  # s in a window, which between these lasts for one stride
@@ -50,9 +51,16 @@ class Noticer:
 
     `cycles` are the poses of the gaits that the robot may play. With them, a joint that leaves its gait is
     noticed too: the tilt cannot show that, since the model is posed by the joints' own readings.
+    `turning` says which of them turn on the spot.
     """
 
-    def __init__(self, belief: Belief, cycles: Sequence[Array] = (), physical: bool = False) -> None:
+    def __init__(
+        self,
+        belief: Belief,
+        cycles: Sequence[Array] = (),
+        physical: bool = False,
+        turning: Sequence[bool] = (),
+    ) -> None:
         body = belief.best
         self.alarm = ""
         self.surprise = 0.0  # the last window's miss, as a multiple of its tolerance
@@ -63,6 +71,8 @@ class Noticer:
         least = PHYSICAL_TOLERANCE if physical else TOLERANCE
         self._tolerances = np.array([max(least, 2 * belief.fit_error), JOINT_TOLERANCE])
         self._lines = _lines_of(cycles, np.clip(0.0, *body.limits.T)) * self._driven
+        lines_turn = [[turns] * 2 * len(poses) for turns, poses in zip(turning, cycles, strict=False)]
+        self._turning_lines = np.flatnonzero([turns for lines in lines_turn for turns in lines])
         strides = (np.abs(poses - np.roll(poses, 1, axis=0)).max(axis=1).sum() for poses in cycles)
         self._stride = max(strides, default=0.0)  # rad, of whichever joint moves most on each line
         self._window: list[Array] = []
@@ -91,12 +101,15 @@ class Noticer:
         self.alarm, self.surprise, self._surprising, self._window = "", 0.0, [], []
 
     def _judge(self, window: Array) -> None:
-        strays = self._strays(window[:, _JOINTS] * self._driven)
+        strays, lines = self._strays(window[:, _JOINTS] * self._driven)
+        tolerances = self._tolerances
+        if np.isin(lines, self._turning_lines).sum() > len(window) / 2:
+            tolerances = np.maximum(tolerances, [TURNING_TOLERANCE, 0])
         misses = np.array([self._tilt_miss(window), strays.max()])
         for turn in TURNS:  # dearer, and so tried only when it matters
-            if misses[0] > self._tolerances[0]:
+            if misses[0] > tolerances[0]:
                 misses[0] = min(misses[0], self._tilt_miss(window, turn))
-        shares = misses / self._tolerances
+        shares = misses / tolerances
         self.surprise = float(shares.max())
         self._surprising = [*self._surprising, misses] if self.surprise > 1 else []
         if len(self._surprising) >= IN_A_ROW:
@@ -125,14 +138,15 @@ class Noticer:
         covered = (window[0, _TIME] <= times) & (times <= window[-1, _TIME])
         return math.sqrt(((squares * covered).sum(axis=2) / np.maximum(covered.sum(axis=1), 1)).min())
 
-    def _strays(self, joints: Array) -> Array:
-        """Each joint's root-mean-square distance from the nearest pose that any gait passes through."""
+    def _strays(self, joints: Array) -> tuple[Array, Array]:
+        """Each joint's root-mean-square distance from the gaits' lines, and each reading's nearest line."""
         if not len(self._lines):
-            return np.zeros(joints.shape[1])
+            return np.zeros(joints.shape[1]), np.zeros(0)
         offsets, along = joints[:, None] - self._lines[:, 0], self._lines[:, 1] - self._lines[:, 0]
         shares = np.clip((offsets * along).sum(axis=2) / ((along**2).sum(axis=1) + 1e-12), 0, 1)
         squares = (offsets - shares[..., None] * along) ** 2
-        return np.sqrt(squares[np.arange(len(joints)), squares.sum(axis=2).argmin(axis=1)].mean(axis=0))
+        nearest = squares.sum(axis=2).argmin(axis=1)
+        return np.sqrt(squares[np.arange(len(joints)), nearest].mean(axis=0)), nearest
 
 
 def _lines_of(cycles: Sequence[Array], flat: Array) -> Array:
