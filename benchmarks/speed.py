@@ -15,11 +15,11 @@ from pathlib import Path
 import numpy as np
 
 from selfmodel_ros import SelfModeler
-from selfmodel_ros.body.body_json import body_to_json
 from selfmodel_ros.body.model import Body
 from selfmodel_ros.body.samples import as_built, random_tree
 from selfmodel_ros.body.trial import Trial
 from selfmodel_ros.body.trials_file import trials_to_csv
+from selfmodel_ros.body.urdf_out import to_urdf
 from selfmodel_ros.physics.statics import Statics
 from selfmodel_ros.robots.simulated import TILT_NOISE, simulated_robot
 
@@ -32,13 +32,13 @@ def body_of(size: int) -> Body:
 
 
 def body_file(size: int) -> str:
-    path = Path(f"tree{size}.json")
-    path.write_text(json.dumps({"format": 1, "body": body_to_json(body_of(size))}))
+    path = Path(f"tree{size}.urdf")
+    path.write_text(to_urdf(body_of(size)))
     return str(path)
 
 
 def timed(*arguments: object, **environment: str) -> str:
-    """A command's seconds, its largest process, and its exit code."""
+    """A command's seconds, its largest process (no less than this one), and its exit code."""
     command, start = [sys.executable, "-m", "selfmodel_ros", *map(str, arguments)], time.perf_counter()
     environment = {**os.environ, "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", **environment}
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment)

@@ -42,7 +42,7 @@ class TemperedEstimator:
         fresh = [fresh[index] for index in np.random.default_rng([self._seed, 2]).permutation(len(fresh))]
         while fresh:
             count = self._portion(len(fresh))
-            self._learn(fresh[:count])
+            self._learn(fresh[:count], unhurried=len(fresh) > count)
             fresh = fresh[count:]
         return self._belief()
 
@@ -60,13 +60,14 @@ class TemperedEstimator:
             return waiting
         return known if self._is_settled() else max(3, known // 4)
 
-    def _learn(self, fresh: list[Trial]) -> None:
+    def _learn(self, fresh: list[Trial], unhurried: bool) -> None:
         self._fitted += fresh
         misses = self._scorer.misses(self._consensus.ensemble, fresh)
         self._credit = credit_after(self._credit, misses, self._fitted, self._consensus.noise)
-        self._climb(
-            _LEAST_EFFORT if self._is_settled() else min(1, len(self._fitted) / len(self._parts) * 1.5)
-        )
+        effort = min(1, len(self._fitted) / len(self._parts) * 1.5)
+        if unhurried:  # no robot waits for a recording, so a large body can have the search that it needs
+            effort *= max(1, len(self._parts) / 8) ** 3
+        self._climb(_LEAST_EFFORT if self._is_settled() else effort)
 
     def _climb(self, effort: float) -> None:
         self._samples = self._search.run(self._fitted, effort)
