@@ -39,7 +39,7 @@ def test_a_genome_means_the_same_to_kernels_and_to_users(seed):
     tilts = Statics().tilts(bodies[:1], actions)[0]
     trials = [Trial(tuple(action), tuple(tilt)) for action, tilt in zip(actions, tilts, strict=True)]
     for tables in (tables_of(genomes[:1], kit, rounded=False), pack_all(bodies[:1])):
-        assert np.degrees(misses_of(genomes[:1], tables, trials)).max() < 0.3
+        assert np.degrees(misses_of(genomes[:1], tables, readings_of(trials, len(parts)))).max() < 0.3
 
 
 def test_without_readings_the_moves_sample_the_prior():

@@ -32,9 +32,8 @@ class InformedExplorer:
         self._limits, self._seed, self._guarded = parts.limits, seed, guarded
 
     def choose(self, belief: Belief, trials: Sequence[Trial], candidates: Array | None = None) -> Array:
-        if belief.doubt and is_numb(
-            trials
-        ):  # a dead sensor cannot end an action that tips the robot, so stop early
+        # A dead sensor cannot end an action that tips the robot, so stop early.
+        if belief.doubt and is_numb(trials):
             raise CouldNotTell(f"could not tell: {belief.doubt}")
         rng = np.random.default_rng([self._seed, 1, len(trials)])
         bodies = belief.ensemble + belief.guard

@@ -179,12 +179,11 @@ def _all_misses(genomes: Array, tables: Floats, readings: Readings, misses: Floa
             )
 
 
-def misses_of(genomes: Array, tables: Floats, trials: Sequence[Trial]) -> Array:
+def misses_of(genomes: Array, tables: Floats, readings: Readings) -> Array:
     """(genomes, trials) angles between each reading and the nearest resting direction."""
-    readings = readings_of(trials, tables.shape[1] - 1)
     misses = np.empty((len(genomes), len(readings.tilts), 1, WIDTH), dtype=np.float32)
     _all_misses(np.ascontiguousarray(genomes), tables, readings, misses)
-    return np.sqrt(out_of_lanes(misses, len(trials))[..., 0])
+    return np.sqrt(out_of_lanes(misses, int(readings.tilts[:, _USED].sum()))[..., 0])
 
 
 @kernel

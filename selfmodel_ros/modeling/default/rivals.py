@@ -71,7 +71,7 @@ def contest(genome: Array, best: Body, kit: Kit, trials: Sequence[Trial]) -> Con
     tables = pack_all([best, *rivals])
     tables[..., HALF:MASS_CENTER] = tables_of(genome[None], kit)[..., HALF:MASS_CENTER]  # rounded off
     readings = readings_of(trials, len(best))
-    misses = misses_of(np.repeat(genome[None], len(tables), axis=0), tables, trials)
+    misses = misses_of(np.repeat(genome[None], len(tables), axis=0), tables, readings)
     own, *fits = (weigh(row, readings)[0] for row in misses)
     odds = PRIOR_ODDS * np.exp(np.minimum(_HEED * (np.array(fits) - own), 50))
     order = np.argsort(-odds)

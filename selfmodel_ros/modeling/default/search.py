@@ -55,7 +55,7 @@ class StaticsScorer:
         climb(ladder, self._kit, self._readings, self._sweeps, rng)
 
     def misses(self, genomes: Array, trials: Sequence[Trial]) -> Array:
-        return misses_of(genomes, tables_of(genomes, self._kit), trials)
+        return misses_of(genomes, tables_of(genomes, self._kit), readings_of(trials, self._joints))
 
 
 class Samples(NamedTuple):
